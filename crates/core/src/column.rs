@@ -64,17 +64,17 @@ impl Rows {
 trait Values: Any + Send + Sync {
     fn discard(&mut self, row: usize);
     fn push_copy(&mut self, row: usize) -> bool;
-    fn keep(&self, row: usize) -> Option<Box<dyn Kept>>;
+    fn keep(&self, row: usize) -> Option<Box<dyn StoredComponent>>;
 }
 
 /// A type-erased clone of a component, held outside any world.
-pub(crate) trait Kept: Send + Sync {
+pub(crate) trait StoredComponent: Send + Sync {
     /// Attaches a clone to an object that has no component of this type, and returns the type.
     fn give(&self, columns: &mut Columns, object: GameObject) -> TypeId;
     fn is_cloned(&self) -> bool;
 }
 
-impl<T: Component> Kept for T {
+impl<T: Component> StoredComponent for T {
     fn give(&self, columns: &mut Columns, object: GameObject) -> TypeId {
         let index = columns.index::<T>();
         columns.all[index].push(object, self.clone());
@@ -99,7 +99,7 @@ impl<T: Component> Values for Vec<Option<T>> {
         copied
     }
 
-    fn keep(&self, row: usize) -> Option<Box<dyn Kept>> {
+    fn keep(&self, row: usize) -> Option<Box<dyn StoredComponent>> {
         Some(Box::new(self[row].clone()?))
     }
 }
@@ -184,7 +184,7 @@ impl Columns {
     }
 
     /// Clones of all of an object's components.
-    pub fn keep(&self, object: GameObject) -> impl Iterator<Item = Box<dyn Kept>> {
+    pub fn keep(&self, object: GameObject) -> impl Iterator<Item = Box<dyn StoredComponent>> {
         self.all.iter().filter_map(move |column| column.values.keep(column.rows.of(object)?))
     }
 

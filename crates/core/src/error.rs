@@ -78,7 +78,7 @@ impl Error {
     }
 
     /// Puts `key` in front of each problem's place, making it relative to the enclosing value.
-    pub(crate) fn within(mut self, key: crate::reflect::Key) -> Self {
+    pub(crate) fn within(mut self, key: crate::field_key::Key) -> Self {
         for Problem { place, .. } in &mut self.0 {
             *place = format!("{key}{}{place}", if place.is_empty() || place.starts_with('[') { "" } else { "." });
         }
@@ -155,7 +155,7 @@ pub fn panic_message(payload: &(dyn std::any::Any + Send)) -> &str {
 
 /// Adds a problem to a list of warnings or failures, unless it is a duplicate. The list is capped, in case nobody
 /// collects it.
-pub(crate) fn keep(reports: &mut Vec<Problem>, problem: Problem) {
+pub(crate) fn push_report(reports: &mut Vec<Problem>, problem: Problem) {
     const MOST: usize = 100;
     if reports.len() < MOST && !reports.contains(&problem) {
         reports.push(problem);

@@ -2,6 +2,7 @@
 //!
 //! The functions here work on the disk. Assets are read through an [`AssetSource`], which has the same operations.
 
+pub(crate) mod asset_file;
 mod folder;
 mod memory;
 mod pack;

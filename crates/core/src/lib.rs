@@ -14,6 +14,7 @@ mod column;
 mod component;
 pub mod derived;
 mod error;
+mod field_key;
 pub mod files;
 mod hierarchy;
 mod index;
@@ -36,13 +37,14 @@ mod world;
 
 pub use self::log::{StandardErrorLog, capture_told, tell, tell_error, tell_warning};
 pub use asset::{
-    AnyHandle, Asset, AssetFile, AssetId, AssetType, AssetVersion, AssetWatcher, Assets, Handle, Loading, Origin,
-    Reader, WeakHandle,
+    AnyHandle, Asset, AssetId, AssetType, AssetVersion, AssetWatcher, Assets, Handle, Loading, Origin, Reader,
+    WeakHandle,
 };
 pub use behaviour::{Behaviour, Phase};
 pub use collision::{Collision, CollisionKind};
 pub use component::Component;
 pub use error::{Error, Problem, Result, panic_message, suggest};
+pub use files::asset_file::AssetFile;
 pub use files::{AssetSource, FolderSource, MemorySource, PackSource};
 pub use hierarchy::PoseSource;
 pub use index::Keyed;

@@ -74,7 +74,7 @@ pub(crate) struct Objects {
     pub slots: Vec<Slot>,
     free: Vec<u32>,
     names: Vec<Option<Arc<str>>>,
-    by_name: FxHashMap<Arc<str>, Bearers>,
+    by_name: FxHashMap<Arc<str>, NamedSlots>,
     pub count: usize,
     /// See [`World::departures`](crate::World::departures).
     pub departures: u64,
@@ -134,7 +134,7 @@ impl Objects {
         if let Some(old) = self.names[slot as usize].take()
             && let Entry::Occupied(mut entry) = self.by_name.entry(old)
         {
-            let Bearers { first, others } = entry.get_mut();
+            let NamedSlots { first, others } = entry.get_mut();
             if *first != slot {
                 others.remove(&slot);
             } else if let Some(next) = others.pop_first() {
@@ -148,7 +148,7 @@ impl Objects {
         }
         let entry = self.by_name.entry(name.into());
         self.names[slot as usize] = Some(entry.key().clone());
-        let Bearers { first, others } = entry.or_insert(Bearers { first: slot, others: BTreeSet::new() });
+        let NamedSlots { first, others } = entry.or_insert(NamedSlots { first: slot, others: BTreeSet::new() });
         if *first != slot {
             others.insert(std::mem::replace(first, slot.min(*first)).max(slot));
         }
@@ -161,7 +161,7 @@ impl Objects {
 }
 
 /// The slots that share a name, in order. Most names have a single slot, which needs no allocation.
-struct Bearers {
+struct NamedSlots {
     first: u32,
     others: BTreeSet<u32>,
 }

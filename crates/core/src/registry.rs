@@ -26,13 +26,13 @@ pub struct ComponentType {
     check: fn(&World, GameObject) -> Result,
     fields: fn(&World, GameObject) -> Option<&dyn Field>,
     set_field: fn(&Shape, &mut World, GameObject, &[Key], &Plain) -> bool,
-    put: fn(&Shape, &mut Object, &Value, Put) -> Result,
+    put: fn(&Shape, &mut Object, &Value, WriteMode) -> Result,
     remove: fn(&mut Object),
 }
 
 /// How a [`Value`] becomes an object's component.
 #[derive(Clone, Copy, PartialEq)]
-enum Put {
+enum WriteMode {
     Attach,
     AttachUnchecked,
     Assign,
@@ -97,18 +97,18 @@ impl ComponentType {
 
     /// Attaches a component with these fields and the defaults of the rest, checked as a file's are.
     pub fn attach(&self, object: &mut Object, value: &Value) -> Result {
-        (self.put)(self.shape, object, value, Put::Attach)
+        (self.put)(self.shape, object, value, WriteMode::Attach)
     }
 
     /// Attaches a component from a copy that [`value`](Self::value) made, without validating it.
     pub fn attach_copy(&self, object: &mut Object, value: &Value) -> Result {
-        (self.put)(self.shape, object, value, Put::AttachUnchecked).map_err(|error| self.error(error))
+        (self.put)(self.shape, object, value, WriteMode::AttachUnchecked).map_err(|error| self.error(error))
     }
 
     /// Like [`attach`](Self::attach), for a component that the object has. It is changed in place, so a
     /// behaviour does not start again.
     pub fn assign(&self, object: &mut Object, value: &Value) -> Result {
-        (self.put)(self.shape, object, value, Put::Assign)
+        (self.put)(self.shape, object, value, WriteMode::Assign)
     }
 
     /// Fails if the object's component could not be saved as it is.
@@ -143,7 +143,7 @@ impl ComponentType {
     }
 }
 
-type Look<'a> = &'a mut dyn FnMut(&dyn Field);
+type FieldVisitor<'a> = &'a mut dyn FnMut(&dyn Field);
 
 /// A registered asset type that scene files define by name, in a section such as `materials`.
 #[derive(Clone)]
@@ -155,7 +155,7 @@ pub struct Section {
     declare: fn(Origin) -> AnyHandle,
     read: fn(&Shape, Option<&Node>, &AnyHandle),
     write: fn(&Shape, &AnyHandle) -> Result<serde_json::Value>,
-    look: fn(&AnyHandle, Look),
+    look: fn(&AnyHandle, FieldVisitor),
     set_field: fn(&Shape, &AnyHandle, &[Key], &Plain) -> bool,
     assign: fn(&Shape, &AnyHandle, &Value) -> Result,
 }
@@ -309,9 +309,9 @@ impl World {
                 world.get_mut(object).is_some_and(|component| reflect::set(component, shape, path, new, is_sound))
             },
             put: |shape, object, value, how| {
-                let is_checked = how != Put::AttachUnchecked;
+                let is_checked = how != WriteMode::AttachUnchecked;
                 let mut new = if is_checked { shape.read_value(value, T::check) } else { T::deserialize(value) }?;
-                if how != Put::Assign {
+                if how != WriteMode::Assign {
                     object.add(new);
                 } else if let Some(old) = object.get_mut::<T>() {
                     new.keep_unsaved(old);

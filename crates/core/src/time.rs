@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use crate::Problem;
-use crate::error::keep;
+use crate::error::push_report;
 
 /// The clock of a [`World`](crate::World). All times are in seconds.
 #[derive(Clone, Debug)]
@@ -112,7 +112,7 @@ impl Time {
     }
 
     fn refuse(&mut self, rule: &str, value: impl Debug) {
-        keep(&mut self.refusals, Problem::new(format!("{rule}, not {value:?}")));
+        push_report(&mut self.refusals, Problem::new(format!("{rule}, not {value:?}")));
     }
 
     /// How many frames are complete: 0 during the first.

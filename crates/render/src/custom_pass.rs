@@ -64,7 +64,7 @@ pub trait RenderPass: Any + Send + Sync {
     fn record(&mut self, context: &mut PassContext);
 }
 
-struct Added {
+struct RegisteredPass {
     stage: RenderStage,
     pass: Box<dyn RenderPass>,
     /// The device that it last ran on.
@@ -73,7 +73,7 @@ struct Added {
 
 /// A world's custom passes. The world stores them, so they outlive its scenes and its renderer.
 #[derive(Default)]
-pub(crate) struct CustomPasses(Vec<Added>);
+pub(crate) struct CustomPasses(Vec<RegisteredPass>);
 
 impl CustomPasses {
     pub fn any_at(&self, stage: RenderStage) -> bool {
@@ -106,7 +106,7 @@ pub trait RenderPasses {
 
 impl RenderPasses for World {
     fn add_render_pass(&mut self, stage: RenderStage, pass: impl RenderPass) {
-        self.global_mut::<CustomPasses>().0.push(Added { stage, pass: Box::new(pass), device: None });
+        self.global_mut::<CustomPasses>().0.push(RegisteredPass { stage, pass: Box::new(pass), device: None });
     }
 
     fn render_pass_mut<T: RenderPass>(&mut self) -> Option<&mut T> {

@@ -205,10 +205,10 @@ impl GBuffer {
 pub(crate) struct AmbientOcclusion(pub TextureView);
 
 /// Each pixel's indirect light. `engine_screen` in `lighting/shade.wgsl` has the format.
-pub(crate) struct LightFromAround(pub TextureView);
+pub(crate) struct IndirectLightBuffer(pub TextureView);
 
 /// A copy of the opaque picture, with its depth in metres as alpha.
-pub(crate) struct PictureBehind(pub TextureView);
+pub(crate) struct OpaqueCopy(pub TextureView);
 
 /// The render targets of passes that draw lit surfaces.
 pub(crate) struct SceneTargets {

@@ -76,14 +76,14 @@ impl<T: Asset> Loading<T> {
 
 /// The loads that have not started. It holds `None` while there is no worker thread.
 #[derive(Clone, Default)]
-pub(super) struct Queue(Arc<Mutex<Option<BTreeMap<Ticket, Turn>>>>);
+pub(super) struct Queue(Arc<Mutex<Option<BTreeMap<Ticket, QueuedLoad>>>>);
 
 /// A load's priority and serial number. The smallest ticket runs first.
 type Ticket = (Reverse<i32>, u64);
-type Turn = Box<dyn FnOnce() + Send>;
+type QueuedLoad = Box<dyn FnOnce() + Send>;
 
 impl Queue {
-    fn push(&self, ticket: Ticket, turn: Turn) {
+    fn push(&self, ticket: Ticket, turn: QueuedLoad) {
         let mut turns = lock(&self.0);
         let is_idle = turns.is_none();
         turns.get_or_insert_default().insert(ticket, turn);

@@ -6,7 +6,6 @@
 
 mod background;
 mod cache;
-mod file;
 mod handle;
 mod loaded;
 mod provenance;
@@ -16,12 +15,11 @@ mod watcher;
 use std::path::PathBuf;
 
 pub use background::Loading;
-pub use file::AssetFile;
 pub use handle::{AnyHandle, AssetId, AssetVersion, Handle, Origin, WeakHandle};
 pub use store::{AssetType, Assets};
 pub use watcher::AssetWatcher;
 
-use crate::Result;
+use crate::{AssetFile, Result};
 
 /// A resource that is shared through a [`Handle`]: a mesh, a material, a texture, or a game's own.
 pub trait Asset: Clone + Send + Sync + 'static {

@@ -25,14 +25,14 @@ const OVERHEAD_BYTES: u64 = 512;
 pub(super) type Name = (TypeId, String);
 
 /// The state of a path when a reader asked for it.
-struct Observed {
+struct FileState {
     /// `None` if the path did not exist.
     metadata: Option<Metadata>,
     /// A hash of the contents. It is kept only while the timestamp is too recent to show every change.
     contents: Option<blake3::Hash>,
 }
 
-impl Observed {
+impl FileState {
     fn new(source: &dyn AssetSource, path: &Path, metadata: Option<Metadata>) -> Self {
         Self { metadata, contents: metadata.filter(|it| it.is_racy).map(|it| hash_contents(source, path, it.length)) }
     }
@@ -70,7 +70,7 @@ fn hash_names(names: &[String]) -> u64 {
 
 #[derive(Default)]
 struct Inputs {
-    paths: FxHashMap<PathBuf, Observed>,
+    paths: FxHashMap<PathBuf, FileState>,
     /// A hash of the names in each folder that was listed.
     listings: FxHashMap<PathBuf, u64>,
     /// Names that no asset had been given when they were looked up.
@@ -147,7 +147,7 @@ impl AssetSource for InputLog {
         let metadata = self.source.metadata(path);
         // Keep the first answer, so that a file that changes while it is being read counts as changed.
         if let Entry::Vacant(entry) = lock(&self.inputs).paths.entry(path.to_owned()) {
-            entry.insert(Observed::new(&*self.source, path, metadata.as_ref().ok().copied()));
+            entry.insert(FileState::new(&*self.source, path, metadata.as_ref().ok().copied()));
         }
         metadata
     }
@@ -181,7 +181,7 @@ pub(super) struct Provenance {
     parts: Box<[Weak<dyn Erased>]>,
     /// The memory that `parts` took when they were loaded.
     pub own_bytes: u64,
-    paths: Mutex<Box<[(PathBuf, Observed)]>>,
+    paths: Mutex<Box<[(PathBuf, FileState)]>>,
     listings: Box<[(PathBuf, u64)]>,
     unused_names: Box<[Name]>,
     /// The provenance of each asset that the reader loaded.

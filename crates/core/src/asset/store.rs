@@ -11,8 +11,8 @@ use super::cache::Cache;
 use super::handle::Erased;
 use super::loaded::{Entry, Key};
 use super::provenance::{InputLog, Name};
-use super::{AnyHandle, Asset, AssetFile, Handle, Origin, Reader, lock};
-use crate::{AssetSource, Error, FolderSource, Problem, Registry, Result, World, suggest};
+use super::{AnyHandle, Asset, Handle, Origin, Reader, lock};
+use crate::{AssetFile, AssetSource, Error, FolderSource, Problem, Registry, Result, World, suggest};
 
 type NameAndOptions<'a> = (&'a str, &'a str);
 type OtherNames<'a> = &'a dyn Fn() -> Vec<String>;
@@ -228,7 +228,7 @@ impl Assets {
     /// Records a warning about something that a reader had to guess or fix.
     /// [`World::take_warnings`](crate::World::take_warnings) returns it.
     pub fn warn(&self, problem: Problem) {
-        crate::error::keep(&mut self.store().warnings, problem);
+        crate::error::push_report(&mut self.store().warnings, problem);
     }
 
     pub(crate) fn take_warnings(&self) -> Vec<Problem> {

@@ -78,9 +78,9 @@ fn read(file: &AssetFile, _: &Assets, _: &str) -> Result<Actions> {
 
 /// A table that may be edited or reloaded, with the version that was last seen.
 #[derive(Clone, Debug)]
-pub(super) struct Followed(pub Handle<Actions>, Option<Arc<Actions>>);
+pub(super) struct WatchedActions(pub Handle<Actions>, Option<Arc<Actions>>);
 
-impl Followed {
+impl WatchedActions {
     pub fn new(handle: Handle<Actions>) -> Self {
         Self(handle, None)
     }
@@ -89,8 +89,8 @@ impl Followed {
 /// The tables in use. The built-in table comes first, and each later table replaces whole actions of the earlier ones.
 #[derive(Clone, Debug)]
 pub(super) struct Tables {
-    pub from_code: Vec<Followed>,
-    pub from_scene: Option<Followed>,
+    pub from_code: Vec<WatchedActions>,
+    pub from_scene: Option<WatchedActions>,
     /// The player's rebindings. They define no actions: an entry takes effect only once another table has its action.
     pub from_player: Actions,
     /// The merged table. A removed action stays as `None`, so that an index always means the same action.
@@ -113,7 +113,7 @@ impl Tables {
     /// Fetches the latest version of each table, and returns whether any changed. An invalid table counts as empty.
     pub fn catch_up(&mut self, mut fault: impl FnMut(crate::Error)) -> bool {
         let mut changed = false;
-        for Followed(handle, seen) in self.from_code.iter_mut().chain(&mut self.from_scene) {
+        for WatchedActions(handle, seen) in self.from_code.iter_mut().chain(&mut self.from_scene) {
             let now = handle.get();
             if seen.as_ref().is_none_or(|seen| !Arc::ptr_eq(seen, &now)) {
                 now.check().unwrap_or_else(|message| fault(handle.error(message)));

@@ -34,7 +34,7 @@ use rebind::Listening;
 use text::Typing;
 use timeline::{Switch, Timeline};
 
-use crate::error::keep;
+use crate::error::push_report;
 use crate::{Error, Problem, Result, Time, suggest};
 
 /// An argument of an input query: a [`Key`], a [`MouseButton`], a [`PadButton`], a [`Control`], or the name of an
@@ -126,7 +126,7 @@ impl Input {
 
     fn report(&self, error: Error) {
         let mut problems = self.problems.lock().unwrap_or_else(PoisonError::into_inner);
-        error.problems().iter().for_each(|problem| keep(&mut problems, problem.clone()));
+        error.problems().iter().for_each(|problem| push_report(&mut problems, problem.clone()));
     }
 
     /// Takes the reported problems. They are sorted, because threads may have reported them in any order.

@@ -1,12 +1,12 @@
 //! Defining actions, and letting the player rebind them.
 
-use super::actions::Followed;
+use super::actions::WatchedActions;
 use super::{Actions, AnalogPart, Binding, Control, Input, Key};
 use crate::{Asset, Error, Handle, Result, suggest};
 
 /// What the next press will be used for.
 #[derive(Clone, Debug, Default)]
-enum Wish {
+enum NextPress {
     #[default]
     Nothing,
     ToKnow,
@@ -15,7 +15,7 @@ enum Wish {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Listening {
-    wish: Wish,
+    wish: NextPress,
     waiting: Option<Control>,
     heard: Option<Control>,
 }
@@ -33,14 +33,14 @@ impl Input {
         actions.get().check().map_err(|message| actions.error(message))?;
         // Code that runs at the start of every level must not pile up tables.
         self.tables.from_code.retain(|known| known.0 != actions && known.0.get() != actions.get());
-        self.tables.from_code.push(Followed::new(actions));
+        self.tables.from_code.push(WatchedActions::new(actions));
         self.follow_tables(true);
         Ok(())
     }
 
     /// Sets the table of a scene's `input`, which overrides the tables from code. Loading a scene does this.
     pub fn set_scene_actions(&mut self, actions: Option<Handle<Actions>>) {
-        self.tables.from_scene = actions.map(Followed::new);
+        self.tables.from_scene = actions.map(WatchedActions::new);
         self.follow_tables(true);
     }
 
@@ -112,25 +112,25 @@ impl Input {
     /// Captures the player's next press for [`heard`](Self::heard), and hides it from the game. A press is a key, a
     /// button, a line of the wheel, or a stick or trigger pushed half way. Escape cancels.
     pub fn listen(&mut self) {
-        self.listening.wish = Wish::ToKnow;
+        self.listening.wish = NextPress::ToKnow;
     }
 
     /// [Listens](Self::listen) for a press, and then [rebinds](Self::rebind) to it. A whole stick or an axis is only
     /// replaced by another control of the same kind.
     pub fn rebind_to_next_press(&mut self, action: &str, place: usize) -> Result {
         self.control_at(action, place)?;
-        self.listening.wish = Wish::ToBind(action.to_owned(), place);
+        self.listening.wish = NextPress::ToBind(action.to_owned(), place);
         Ok(())
     }
 
     /// Whether the input is waiting to capture a press.
     pub fn is_listening(&self) -> bool {
-        !matches!(self.listening.wish, Wish::Nothing)
+        !matches!(self.listening.wish, NextPress::Nothing)
     }
 
     /// Stops waiting for a press.
     pub fn stop_listening(&mut self) {
-        self.listening.wish = Wish::Nothing;
+        self.listening.wish = NextPress::Nothing;
     }
 
     /// The captured press. It is available in `update` and `late_update` of the frame after the press.
@@ -141,15 +141,15 @@ impl Input {
     /// Captures a press if the input is listening. Returns whether to hide the press from the game.
     pub(super) fn hear(&mut self, control: Control) -> bool {
         match std::mem::take(&mut self.listening.wish) {
-            Wish::Nothing => return false,
+            NextPress::Nothing => return false,
             _ if control == Key::Escape.into() => {}
-            Wish::ToKnow => self.listening.waiting = Some(control),
-            Wish::ToBind(action, place) => {
+            NextPress::ToKnow => self.listening.waiting = Some(control),
+            NextPress::ToBind(action, place) => {
                 // A reload may have removed the action meanwhile.
                 let Ok(old) = self.control_at(&action, place) else { return true };
                 match in_place_of(old, control).filter(|&control| self.rebind(&action, place, control).is_ok()) {
                     Some(control) => self.listening.waiting = Some(control),
-                    None => self.listening.wish = Wish::ToBind(action, place),
+                    None => self.listening.wish = NextPress::ToBind(action, place),
                 }
             }
         }

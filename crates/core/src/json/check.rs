@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use serde::de::DeserializeOwned;
 
 use super::{Kind, Node, Shape};
-use crate::error::keep;
+use crate::error::push_report;
 use crate::links::Reference;
 use crate::reflect::{Key, Value};
 use crate::{Error, Problem, Result, suggest};
@@ -103,7 +103,10 @@ impl Subject for Part<'_> {
 
     fn report(&self, message: String) {
         let keys = std::iter::successors(self.within, |(outer, _)| outer.within).map(|(_, key)| key);
-        keep(&mut self.problems.borrow_mut(), keys.fold(Error::new(message), Error::within).problems()[0].clone());
+        push_report(
+            &mut self.problems.borrow_mut(),
+            keys.fold(Error::new(message), Error::within).problems()[0].clone(),
+        );
     }
 }
 
@@ -167,17 +170,17 @@ impl Shape {
 
     /// The first constraint that a number violates, if any.
     #[inline]
-    fn need(&self, value: f64) -> Option<Need> {
+    fn need(&self, value: f64) -> Option<Constraint> {
         if !value.is_finite() || (self.single_precision && (value as f32).is_infinite()) {
-            Some(Need::Finite)
+            Some(Constraint::Finite)
         } else if self.integer && value.fract() != 0.0 {
-            Some(Need::Whole)
+            Some(Constraint::Whole)
         } else if let Some(low) = self.at_least.filter(|&low| value < low) {
-            Some(Need::AtLeast(low))
+            Some(Constraint::AtLeast(low))
         } else if let Some(low) = self.above.filter(|&low| value as f32 <= low as f32) {
-            Some(Need::Above(low))
+            Some(Constraint::Above(low))
         } else {
-            self.at_most.filter(|&high| value > high).map(Need::AtMost)
+            self.at_most.filter(|&high| value > high).map(Constraint::AtMost)
         }
     }
 
@@ -186,11 +189,11 @@ impl Shape {
         let text = node.text();
         let out_of_range = |range: String| format!("{text:.40} is out of range: it must be {range}");
         node.report(match need {
-            Need::Whole => format!("expected a whole number, found {text:.40}"),
-            Need::Finite => out_of_range("a finite number, within ±3.4e38".into()),
-            Need::AtLeast(low) => out_of_range(format!("at least {low}")),
-            Need::Above(low) => out_of_range(format!("more than {low}")),
-            Need::AtMost(high) => out_of_range(format!("at most {high}")),
+            Constraint::Whole => format!("expected a whole number, found {text:.40}"),
+            Constraint::Finite => out_of_range("a finite number, within ±3.4e38".into()),
+            Constraint::AtLeast(low) => out_of_range(format!("at least {low}")),
+            Constraint::Above(low) => out_of_range(format!("more than {low}")),
+            Constraint::AtMost(high) => out_of_range(format!("at most {high}")),
         });
         false
     }
@@ -254,7 +257,7 @@ impl Shape {
 }
 
 /// A constraint on a number.
-enum Need {
+enum Constraint {
     Finite,
     Whole,
     AtLeast(f64),

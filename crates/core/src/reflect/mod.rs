@@ -11,7 +11,6 @@ mod to_value;
 mod value;
 
 use std::any::Any;
-use std::fmt;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -20,25 +19,8 @@ pub use number::shortest;
 pub use value::Value;
 
 use crate::Result;
+pub use crate::field_key::Key;
 use crate::json::Shape;
-
-/// One step from a value to a part of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Key<'a> {
-    /// A field, by the name that a scene file gives it, or an entry of a map.
-    Name(&'a str),
-    /// An item of a list, from 0.
-    Index(usize),
-}
-
-impl fmt::Display for Key<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Name(name) => f.write_str(name),
-            Self::Index(index) => write!(f, "[{index}]"),
-        }
-    }
-}
 
 /// What a reflected value is made of.
 #[derive(Clone, Copy, Debug, PartialEq)]

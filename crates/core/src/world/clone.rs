@@ -5,12 +5,12 @@ use std::sync::{Arc, Weak};
 use rustc_hash::FxHashMap;
 
 use super::World;
-use crate::column::Kept;
+use crate::column::StoredComponent;
 use crate::links::Reference;
 use crate::{Error, GameObject, Layer, Layers, Object, ObjectRef, PreciseTransform, Result};
 
 /// An object's state, apart from its components.
-struct Outline {
+struct ObjectState {
     name: String,
     local: PreciseTransform,
     active: bool,
@@ -18,7 +18,7 @@ struct Outline {
     parent: Option<GameObject>,
 }
 
-impl Outline {
+impl ObjectState {
     fn of(object: ObjectRef) -> Self {
         let (name, local, parent) = (object.name().to_owned(), object.precise_true_local(), object.parent());
         Self { name, local, active: object.is_active_self(), layer: object.own_layer(), parent }
@@ -30,10 +30,10 @@ pub struct CopiedObjects {
     world: Weak<()>,
     layers: Layers,
     /// Parents first.
-    objects: Vec<(GameObject, Outline, Components)>,
+    objects: Vec<(GameObject, ObjectState, Components)>,
 }
 
-type Components = Vec<Box<dyn Kept>>;
+type Components = Vec<Box<dyn StoredComponent>>;
 type Copies = FxHashMap<GameObject, GameObject>;
 
 impl World {
@@ -49,7 +49,7 @@ impl World {
         let originals: Vec<_> = self.existing(self.hierarchy.subtree(original.slot)).collect();
         let mut copies = Copies::default();
         for &from in &originals {
-            let to = self.spawn_like(&Outline::of(ObjectRef::new(self, from)), &copies)?;
+            let to = self.spawn_like(&ObjectState::of(ObjectRef::new(self, from)), &copies)?;
             for column in &mut self.columns.all {
                 column.copy(from, to);
             }
@@ -66,7 +66,7 @@ impl World {
         let mut objects = Vec::new();
         for root in roots.iter().filter_map(|&root| self.object(root)) {
             for id in [root.id()].into_iter().chain(root.descendants()) {
-                let mut outline = Outline::of(ObjectRef::new(self, id));
+                let mut outline = ObjectState::of(ObjectRef::new(self, id));
                 if id == root.id() && outline.parent.take().is_some() {
                     outline.local = PreciseTransform {
                         position: root.precise_position(),
@@ -126,7 +126,7 @@ impl World {
         self.relink(&all, &["object"], |reference| redirected(reference, &heirs))
     }
 
-    fn spawn_like(&mut self, outline: &Outline, copies: &Copies) -> Result<GameObject> {
+    fn spawn_like(&mut self, outline: &ObjectState, copies: &Copies) -> Result<GameObject> {
         let mut copy = self.spawn(&outline.name);
         copy.set_precise_local(outline.local);
         copy.set_active(outline.active);

@@ -32,19 +32,19 @@ impl Hasher for StateHasher {
 }
 
 #[derive(Default)]
-struct Extras(Vec<fn(&World, GameObject, &mut dyn Hasher)>);
+struct ExtraHashers(Vec<fn(&World, GameObject, &mut dyn Hasher)>);
 
 impl World {
     /// Makes [`state_hash`](Self::state_hash) call `write` for each object, to include state that no registered
     /// component holds.
     pub fn also_hash(&mut self, write: fn(&World, GameObject, &mut dyn Hasher)) {
-        self.global_mut::<Extras>().0.push(write);
+        self.global_mut::<ExtraHashers>().0.push(write);
     }
 
     /// A hash of every object's name, state, true local transform and registered components, in hierarchy order. Two
     /// runs of one game that reach the same state give the same hash, on any system.
     pub fn state_hash(&self) -> Result<u64> {
-        let (mut hash, mut met) = (StateHasher::default(), Met::default());
+        let (mut hash, mut met) = (StateHasher::default(), SeenIds::default());
         let kinds: Vec<_> = self.registry.components().filter(|kind| kind.is_in(self)).collect();
         for object in self.objects() {
             let local = object.precise_true_local();
@@ -61,7 +61,7 @@ impl World {
                     met.hash(&value, &mut hash);
                 }
             }
-            for write in self.global::<Extras>().iter().flat_map(|extras| &extras.0) {
+            for write in self.global::<ExtraHashers>().iter().flat_map(|extras| &extras.0) {
                 write(self, object.id(), &mut hash);
             }
         }
@@ -71,12 +71,12 @@ impl World {
 
 /// The assets and objects seen so far. Ids differ between runs, so each is hashed by its order of first appearance.
 #[derive(Default)]
-struct Met {
+struct SeenIds {
     assets: IndexSet<AssetId>,
     objects: IndexSet<GameObject>,
 }
 
-impl Met {
+impl SeenIds {
     fn hash(&mut self, value: &Value, hash: &mut StateHasher) {
         std::mem::discriminant(value).hash(hash);
         match value {

@@ -29,7 +29,7 @@ pub use solids::SolidRay;
 pub use undo::{Checkpoint, Delta};
 
 use crate::column::Columns;
-use crate::error::keep;
+use crate::error::push_report;
 use crate::hierarchy::Hierarchy;
 use crate::journal::Journal;
 use crate::objects::Objects;
@@ -322,7 +322,7 @@ impl World {
 
     /// Records a warning for the user. The game prints it and carries on.
     pub fn warn(&mut self, problem: Problem) {
-        keep(&mut self.warnings, problem);
+        push_report(&mut self.warnings, problem);
     }
 
     /// Takes the warnings noted so far.
@@ -334,7 +334,7 @@ impl World {
     /// game prints it and carries on; without one, the step fails with it.
     pub fn fail(&mut self, error: Error) {
         for problem in error.problems() {
-            keep(&mut self.failures, problem.clone());
+            push_report(&mut self.failures, problem.clone());
         }
     }
 

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::World;
-use crate::column::Kept;
+use crate::column::StoredComponent;
 use crate::hierarchy::Place;
 use crate::{Changed, Cursor, GameObject, Layer, Object, PreciseTransform};
 
@@ -18,7 +18,7 @@ struct State {
     flags: (bool, Option<Layer>),
     place: Place,
     /// Shared by the states between which no component changed.
-    components: Arc<[Box<dyn Kept>]>,
+    components: Arc<[Box<dyn StoredComponent>]>,
 }
 
 impl State {
@@ -174,7 +174,7 @@ impl World {
         }
     }
 
-    pub(super) fn give(&mut self, object: GameObject, components: &[Box<dyn Kept>]) {
+    pub(super) fn give(&mut self, object: GameObject, components: &[Box<dyn StoredComponent>]) {
         for component in components {
             self.journal.record_component(object.slot, component.give(&mut self.columns, object));
         }

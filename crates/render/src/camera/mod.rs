@@ -31,7 +31,7 @@ use crate::lighting::{CameraLighting, Lighting, LightingInputs};
 use crate::particles::Particles;
 use crate::post::effects::ReadyEffect;
 use crate::post::exposure::{Adaptation, unit_of_light};
-use crate::post::output::Finish;
+use crate::post::output::OutputInputs;
 use crate::post::taa::{History, JitterPattern};
 use crate::scene::{Sun, dry_volumes_in};
 use crate::settings::ViewMode;
@@ -130,7 +130,8 @@ impl CameraPasses<'_> {
             destination.show_shadow_maps(recorder, &shadows);
         } else {
             let (history, motion) = (&state.history, motion.as_ref().map(|motion| &motion.0.view));
-            let finish = Finish { depth: &depth, history, motion, effects: &inputs.effects, lut: inputs.lut.as_ref() };
+            let finish =
+                OutputInputs { depth: &depth, history, motion, effects: &inputs.effects, lut: inputs.lut.as_ref() };
             destination.finish(recorder, (camera, &view), light, finish);
         }
         self.run_custom(recorder, RenderStage::AfterToneMapping, &view, Some((&destination.texture, &depth)));

@@ -34,7 +34,7 @@ gpu_struct! {
     }
 }
 
-struct Chosen {
+struct Candidate {
     slot: u32,
     group: u32,
     matrix: MatrixRow,
@@ -45,7 +45,7 @@ struct Chosen {
 pub(super) struct Objects {
     pub shapes: Shapes,
     pub bodies: Table<Body>,
-    chosen: Vec<(Aabb, Chosen)>,
+    chosen: Vec<(Aabb, Candidate)>,
     bvh: Bvh,
     /// The scene's `objects_version` when the boxes were computed.
     version: Option<u64>,
@@ -121,7 +121,7 @@ impl Objects {
             return false;
         };
         (0..).zip(&self.bvh.0).for_each(|(index, node)| self.shapes.nodes.update(index, *node));
-        for (index, (_, Chosen { matrix, body, .. })) in (0..).zip(&self.chosen) {
+        for (index, (_, Candidate { matrix, body, .. })) in (0..).zip(&self.chosen) {
             let (matrix, scale) = (matrix.affine(), matrix.affine().matrix3.x_axis.length());
             self.bodies.update(index, Body { to_local: inverse_rows(&matrix), error: body.error * scale, ..*body });
         }
@@ -165,7 +165,7 @@ impl Objects {
             let group = instance.group();
             let body = (*bodies.entry(group).or_insert_with(|| self.body_of(scene, colors, group, waits)))?;
             let body = Body { layers: 1 << instance.layer(), ..body };
-            Some((box_of(scene, group, &matrix), Chosen { slot, group, matrix, body }))
+            Some((box_of(scene, group, &matrix), Candidate { slot, group, matrix, body }))
         };
         let mut chosen = Vec::from_iter(slots.into_iter().filter_map(chosen));
         self.bvh = Bvh::new(&mut chosen, 1);

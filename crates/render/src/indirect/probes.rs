@@ -11,7 +11,7 @@ use crate::gpu::{Gpu, HDR, Kernel, Recorder, Resource, bits};
 use crate::lighting::CameraLighting;
 use crate::scene::{GpuScene, Sun};
 use crate::settings::FrameInfo;
-use crate::targets::{Depth, GBuffer, LightFromAround};
+use crate::targets::{Depth, GBuffer, IndirectLightBuffer};
 use crate::view::View;
 
 /// `Probe` and `Filtered` in the WGSL.
@@ -177,7 +177,7 @@ impl IndirectLight {
         (frame, view, [turn, turns]): (&FrameInfo, &View, [u32; 2]),
         (depth, gbuffer): (&Depth, Option<&GBuffer>),
         lighting: &CameraLighting,
-    ) -> LightFromAround {
+    ) -> IndirectLightBuffer {
         let size = view.size.as_uvec2();
         let texels = size.map(|side| side.div_ceil(size.y.div_ceil(Gpu::MAX_TEXTURE_SIDE / 2)));
         let output = recorder.target("light from around", texels * UVec2::new(1, 2), HDR, 1);
@@ -217,6 +217,6 @@ impl IndirectLight {
         }
         run(recorder, pass, plain("resolve_probes"), uniform, texels, &bindings);
         reflect.into_iter().for_each(|kernel| run(recorder, pass, kernel, uniform, texels, &bindings));
-        LightFromAround(output)
+        IndirectLightBuffer(output)
     }
 }

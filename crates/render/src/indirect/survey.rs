@@ -219,7 +219,7 @@ impl Outdated {
 }
 
 /// The inputs of one terrain's part of a survey, kept to detect changes.
-struct Known {
+struct TerrainInputs {
     setting: (DAffine3, DAffine3, Vec<Vec3>),
     heights: Revision,
     cover: orogen_terrain::CoverState,
@@ -228,18 +228,18 @@ struct Known {
 
 /// Finds what changed from one survey to the next. It holds no heightmap, because that would make an edit copy it.
 #[derive(Default)]
-pub(super) struct Surveyor(Vec<Known>);
+pub(super) struct Surveyor(Vec<TerrainInputs>);
 
 impl Surveyor {
     pub fn follow(&mut self, survey: &Survey) -> Outdated {
-        let know = |ground: &Ground| Known {
+        let know = |ground: &Ground| TerrainInputs {
             setting: (ground.to_world, ground.overview.surface().matrix(), ground.colors.clone()),
             heights: ground.overview.surface().revision(),
             cover: ground.overview.cover_state(),
             woods: ground.woods.iter().map(|(placer, crown)| (placer.sources(), crown.clone())).collect(),
         };
         let before = std::mem::replace(&mut self.0, survey.0.iter().map(know).collect());
-        let changes = |((ground, now), before): ((&Ground, &Known), &Known)| {
+        let changes = |((ground, now), before): ((&Ground, &TerrainInputs), &TerrainInputs)| {
             let is_alike =
                 (&now.setting, &now.cover, now.woods.len()) == (&before.setting, &before.cover, before.woods.len());
             let mut regions = ground.overview.surface().changed_since(before.heights).filter(|_| is_alike)?;

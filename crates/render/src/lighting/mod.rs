@@ -22,7 +22,7 @@ use crate::scene::{DryRow, Lights, MOST_DRY_VOLUMES, MOST_WATERS, WaterRow};
 use crate::settings::{FrameInfo, ViewMode};
 use crate::shadows::{CascadeRow, MOST_CASCADES, ShadowMaps, SunRow};
 use crate::surface::Features;
-use crate::targets::{AmbientOcclusion, LightFromAround, PictureBehind};
+use crate::targets::{AmbientOcclusion, IndirectLightBuffer, OpaqueCopy};
 use crate::view::View;
 
 /// `engine_screen` in `shade.wgsl`.
@@ -130,12 +130,12 @@ impl CameraLighting {
     }
 
     /// Binds indirect light in place of ambient occlusion, which it includes.
-    pub fn with_indirect(&self, light: &LightFromAround) -> Self {
+    pub fn with_indirect(&self, light: &IndirectLightBuffer) -> Self {
         self.with_screen(&light.0)
     }
 
     /// Binds the opaque picture, for materials that read it. It replaces both ambient occlusion and indirect light.
-    pub fn with_picture(&self, picture: &PictureBehind) -> Self {
+    pub fn with_picture(&self, picture: &OpaqueCopy) -> Self {
         self.with_screen(&picture.0)
     }
 

@@ -4,7 +4,7 @@
 use glam::Vec2;
 
 use super::specks::{self, SPECKS};
-use super::{PARTICLE, Shown};
+use super::{ActiveSystem, PARTICLE};
 use crate::gpu::{HDR, Recorder, SimplePipeline, Slice, Wgsl};
 use crate::lighting::CameraLighting;
 use crate::settings::FrameInfo;
@@ -33,7 +33,7 @@ pub(super) fn quad_indices(recorder: &mut Recorder) -> wgpu::Buffer {
     indices
 }
 
-impl Shown {
+impl ActiveSystem {
     /// The sorted list. An unsorted system returns a placeholder that no shader reads.
     fn list(&self) -> &wgpu::Buffer {
         self.order.as_ref().map_or(&self.particles, |order| &order.list)
@@ -44,7 +44,7 @@ impl Shown {
 pub(super) fn shade(
     recorder: &mut Recorder,
     frame: &FrameInfo,
-    systems: &[&Shown],
+    systems: &[&ActiveSystem],
     view: &Slice,
     lighting: &CameraLighting,
 ) {
@@ -62,7 +62,7 @@ pub(super) fn shade(
 pub(super) fn draw<'a>(
     recorder: &mut Recorder,
     indices: &wgpu::Buffer,
-    slices: impl Iterator<Item = (&'a Shown, Vec2)>,
+    slices: impl Iterator<Item = (&'a ActiveSystem, Vec2)>,
     view: &View,
     (targets, mut reactive): (&mut SceneTargets, Option<&mut Reactive>),
 ) {

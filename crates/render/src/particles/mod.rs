@@ -60,7 +60,7 @@ pub(crate) struct VisibleSystem {
 }
 
 /// A system that some camera may see in this frame.
-struct Shown {
+struct ActiveSystem {
     object: GameObject,
     layer: u32,
     bounds: Aabb,
@@ -79,7 +79,7 @@ struct Shown {
 pub(crate) struct Particles {
     /// By the id of their history.
     residents: FxHashMap<u64, Resident>,
-    shown: Vec<Shown>,
+    shown: Vec<ActiveSystem>,
     indices: wgpu::Buffer,
 }
 
@@ -151,7 +151,7 @@ impl Particles {
                 let quads = resident.quads.get_or_insert_with(new).clone();
                 let position = origin.point(object.precise_position());
                 let (order, texture) = (resident.order.clone(), texture(recorder, resources, system));
-                self.shown.push(Shown {
+                self.shown.push(ActiveSystem {
                     object: id,
                     layer,
                     bounds,
@@ -200,7 +200,7 @@ impl Particles {
             sort::sort(recorder, &systems, &uniform);
             draw::shade(recorder, frame, &systems, &uniform, lighting);
         }
-        let visible = |(index, it): (usize, &Shown)| VisibleSystem {
+        let visible = |(index, it): (usize, &ActiveSystem)| VisibleSystem {
             index,
             bounds: it.bounds,
             depth: view.depth_of(it.position),

@@ -2,7 +2,7 @@
 
 use wgpu::BufferUsages as Usage;
 
-use super::{PARTICLE, Shown};
+use super::{ActiveSystem, PARTICLE};
 use crate::gpu::{Bindings, Gpu, Recorder, Slice, Wgsl};
 use crate::view::VIEW;
 
@@ -62,9 +62,9 @@ impl Order {
 }
 
 /// Fills the order of each system that has one.
-pub(super) fn sort(recorder: &mut Recorder, systems: &[&Shown], view: &Slice) {
+pub(super) fn sort(recorder: &mut Recorder, systems: &[&ActiveSystem], view: &Slice) {
     let mut pass = None;
-    for Shown { count, row, particles, order, .. } in systems {
+    for ActiveSystem { count, row, particles, order, .. } in systems {
         let Some(order) = order else { continue };
         let pass = pass.get_or_insert_with(|| recorder.compute_pass("particle sort"));
         order.fill(recorder, pass, &SORT, bindings![0 => view, 1 => row, 2 => particles], *count);

@@ -5,7 +5,7 @@ use orogen_scene::particles::{ParticleBlend, ParticleSystem};
 
 use super::draw::{DIAGNOSTICS, QUAD};
 use super::sort::{Order, RADIX};
-use super::{PARTICLE, Shown};
+use super::{ActiveSystem, PARTICLE};
 use crate::gpu::{Bindings, FULLSCREEN, Gpu, HDR, Recorder, Wgsl};
 use crate::view::{EVERYWHERE, VIEW, View};
 
@@ -45,7 +45,7 @@ pub(super) fn reuse_order(gpu: &Gpu, old: Option<Order>, system: &ParticleSystem
 /// `None` if that would not pay off, or if the system is clipped by `depths` or by the view's heights.
 pub(super) fn paint(
     recorder: &mut Recorder,
-    (system, depths): (&Shown, Vec2),
+    (system, depths): (&ActiveSystem, Vec2),
     view: &View,
     bindings: &Bindings,
 ) -> Option<wgpu::TextureView> {

@@ -5,7 +5,7 @@ use wgpu::TextureView;
 use super::taa::History;
 use super::{IMAGE, filter};
 use crate::gpu::{Recorder, Wgsl, size_of_texture};
-use crate::targets::{Depth, PictureBehind, SceneTargets};
+use crate::targets::{Depth, OpaqueCopy, SceneTargets};
 use crate::view::{VIEW, View};
 
 pub(crate) static CAPTURE: Wgsl = Wgsl { name: "capture", parts: &[VIEW, IMAGE, include_str!("capture.wgsl")] };
@@ -27,7 +27,7 @@ pub(crate) fn steady_depth(recorder: &mut Recorder, view: &View, depth: &Depth, 
     metres
 }
 
-pub(crate) fn picture_behind(recorder: &mut Recorder, view: &View, targets: &mut SceneTargets) -> PictureBehind {
+pub(crate) fn picture_behind(recorder: &mut Recorder, view: &View, targets: &mut SceneTargets) -> OpaqueCopy {
     let (color, metres) = (targets.color.resolved(recorder), linear_depth(recorder, view, &targets.depth));
-    PictureBehind(filter(recorder, (&CAPTURE, "copy_behind"), &color, bindings![5 => metres], view.size.as_uvec2()))
+    OpaqueCopy(filter(recorder, (&CAPTURE, "copy_behind"), &color, bindings![5 => metres], view.size.as_uvec2()))
 }

@@ -54,7 +54,7 @@ fn grade(recorder: &mut Recorder, camera: &Camera, lut: Option<&TextureView>) ->
 }
 
 /// The inputs of a camera's final passes.
-pub(crate) struct Finish<'a> {
+pub(crate) struct OutputInputs<'a> {
     pub depth: &'a Depth,
     pub history: &'a History,
     pub motion: Option<&'a TextureView>,
@@ -107,7 +107,7 @@ impl Destination {
         recorder: &mut Recorder,
         (camera, view): (&Camera, &View),
         mut light: TextureView,
-        Finish { depth, history, motion, effects, lut }: Finish,
+        OutputInputs { depth, history, motion, effects, lut }: OutputInputs,
     ) {
         let is_blurred = camera.depth_of_field.is_some() || camera.motion_blur > 0.0;
         let metres = (is_blurred || !effects.is_empty()).then(|| capture::steady_depth(recorder, view, depth, history));

@@ -35,7 +35,7 @@ struct Placed {
 }
 
 /// A material, as decals use it.
-struct Look {
+struct DecalMaterial {
     row: u32,
     flags: u32,
     textures: Vec<(u32, Resource)>,
@@ -44,7 +44,7 @@ struct Look {
 #[derive(Default)]
 pub(crate) struct Decals {
     placed: Vec<Placed>,
-    looks: Vec<Look>,
+    looks: Vec<DecalMaterial>,
 }
 
 /// Decals that follow each other and have the same textures.
@@ -64,7 +64,7 @@ impl Decals {
             } else if decal.opacity > 0.0 && matrix.is_finite() && matrix.matrix3.determinant().is_normal() {
                 let material = decal.material.as_ref().unwrap_or(&plain);
                 let look = *known.entry(material.id()).or_insert_with(|| {
-                    self.looks.push(Look::new(recorder, resources, material));
+                    self.looks.push(DecalMaterial::new(recorder, resources, material));
                     self.looks.len() - 1
                 });
                 let (Decal { opacity, max_angle, order, .. }, layer) = (decal, object.layer().index());
@@ -83,7 +83,7 @@ impl Decals {
             let radius = (axes.x_axis.abs() + axes.y_axis.abs() + axes.z_axis.abs()).length();
             let pixels = 2.0 * radius * view.pixels_per_metre(center.distance(view.eye));
             if view.sees_layer(layer) && view.sees_sphere(center, radius) && pixels >= smallest {
-                let (Look { row: material, flags, textures }, index) = (&self.looks[look], rows.len() as u32);
+                let (DecalMaterial { row: material, flags, textures }, index) = (&self.looks[look], rows.len() as u32);
                 let (to_box, matrix) = (view.rows_into(matrix), MatrixRow::new(matrix));
                 rows.push(DecalRow { matrix, to_box, opacity, max_angle, material: *material, flags: *flags });
                 match runs.last_mut() {
@@ -96,7 +96,7 @@ impl Decals {
     }
 }
 
-impl Look {
+impl DecalMaterial {
     /// An invalid texture is left out. The material's own passes report the error.
     fn new(recorder: &mut Recorder, resources: &mut Resources, handle: &Handle<Material>) -> Self {
         /// Decals use the maps up to and including the emissive map.

@@ -76,7 +76,7 @@ type SliceKey = ([Option<AssetId>; 4], bool);
 #[derive(Default)]
 pub(super) struct Layers {
     textures: Recent<Vec<SliceKey>, [TextureView; 2]>,
-    painted: Recent<(Vec<AssetId>, UVec2), Painted>,
+    painted: Recent<(Vec<AssetId>, UVec2), MaskArray>,
 }
 
 impl Layers {
@@ -154,7 +154,7 @@ impl Layers {
                 .fold(UVec2::ONE, UVec2::max)
                 .min(UVec2::splat(Gpu::MAX_TEXTURE_SIDE));
             let key = (masks.iter().map(Handle::id).collect(), size);
-            let painted = self.painted.get(key, || Painted::new(&recorder.gpu, size, masks.len()));
+            let painted = self.painted.get(key, || MaskArray::new(&recorder.gpu, size, masks.len()));
             painted.follow(recorder, &now);
             uniform.map_slices = masks.len().div_ceil(4) as u32;
             textures.push((7, painted.view.clone(), recorder.linear.clone()));
@@ -208,12 +208,12 @@ fn pack(recorder: &mut Recorder, resources: &mut Resources, slices: &[Slice]) ->
 }
 
 /// A texture array of painted masks, four to a slice.
-struct Painted {
+struct MaskArray {
     view: TextureView,
     revisions: Vec<Option<Revision>>,
 }
 
-impl Painted {
+impl MaskArray {
     fn new(gpu: &Gpu, size: UVec2, masks: usize) -> Self {
         let view = gpu.array("painted maps", size.extend(masks.div_ceil(4) as u32), TextureFormat::Rgba8Unorm);
         Self { view, revisions: vec![None; masks] }

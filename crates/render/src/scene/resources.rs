@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::dependents::Dependents;
 use super::materials::{MaterialTables, Rows, cutout};
 use super::meshes::{GpuMesh, MeshRange, Meshes};
-use super::textures::{Canvas, Role, Textures};
+use super::textures::{CameraTarget, Role, Textures};
 use crate::gpu::{Bindings, Gpu, Recorder, Resource, Slice};
 use crate::surface::{BuiltIn, Layouts, PassState, Program, Programs, texture_slots};
 
@@ -266,7 +266,7 @@ impl Resources {
         MaterialPass { state: Arc::new(state), ..pass }
     }
 
-    pub fn canvas(&mut self, gpu: &Gpu, texture: &Handle<Texture>) -> Result<Canvas> {
+    pub fn canvas(&mut self, gpu: &Gpu, texture: &Handle<Texture>) -> Result<CameraTarget> {
         self.watcher.watch(texture);
         self.textures.canvas(gpu, texture)
     }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::holes::Holes;
 use super::layers::{LayerInputs, Layers};
 use super::resources::MaterialPass;
-use super::tiles::{Found, TileAtlas, slope_unit};
+use super::tiles::{TileAtlas, TileLocation, slope_unit};
 use super::{Changes, Resources};
 use crate::gpu::{Recent, Recorder, Resource, Slice};
 use crate::surface::{BuiltIn, PassState};
@@ -333,15 +333,16 @@ impl Terrains {
             let tiles: Vec<_> = patches.iter().map(|(patch, _)| TileId::of(*patch)).collect();
             let found = atlas.require(recorder, surface, &tiles, self.frame, streams);
             if streams && view.casters_only == 0 {
-                let is_coarse =
-                    |(found, tile): &(&Option<Found>, &TileId)| found.as_ref().is_some_and(|it| it.level > tile.level);
+                let is_coarse = |(found, tile): &(&Option<TileLocation>, &TileId)| {
+                    found.as_ref().is_some_and(|it| it.level > tile.level)
+                };
                 recorder.stats.coarse_terrain_patches += found.iter().zip(&tiles).filter(is_coarse).count() as u64;
                 atlas.prefetch(surface, surface.in_samples(eye.xz()), tiles[0].level, self.frame);
             }
             let holes = shape.holes.and_then(|id| self.holes.find(&(id, surface.heightmap.size())));
             // Two lists: the patches without holes, and the patches with holes.
             let (mut instances, mut rows) = ([Vec::new(), Vec::new()], Vec::new());
-            for (&(patch, bounds), Found { place, level, has_holes }) in
+            for (&(patch, bounds), TileLocation { place, level, has_holes }) in
                 patches.iter().zip(found).filter_map(|(patch, it)| Some((patch, it?)))
             {
                 let has_holes = has_holes || holes.is_some_and(|holes| holes.touch(patch));

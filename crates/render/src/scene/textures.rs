@@ -48,21 +48,21 @@ impl Role {
 }
 
 /// A texture, and what its texels must be multiplied by.
-pub(crate) type Scaled = (TextureView, f32);
+pub(crate) type ScaledTexture = (TextureView, f32);
 
 /// A texture that a camera draws into.
 #[derive(Clone)]
-pub(crate) struct Canvas {
+pub(crate) struct CameraTarget {
     whole: TextureView,
     pub levels: Vec<TextureView>,
 }
 
 #[derive(Default)]
 pub(crate) struct Textures {
-    images: FxHashMap<AssetId, Vec<(Role, Scaled)>>,
+    images: FxHashMap<AssetId, Vec<(Role, ScaledTexture)>>,
     /// The images that are being uploaded over several frames, each with the number of rows written so far.
     unfinished: FxHashMap<(AssetId, Role), (TextureView, u32)>,
-    canvases: FxHashMap<AssetId, Canvas>,
+    canvases: FxHashMap<AssetId, CameraTarget>,
     samplers: FxHashMap<(Filter, bool, u16, [Address; 2]), wgpu::Sampler>,
     bytes: u64,
     uploads: u64,
@@ -98,7 +98,7 @@ impl Textures {
         Ok((view, self.sampler(&recorder.gpu, &texture)))
     }
 
-    pub fn canvas(&mut self, gpu: &Gpu, handle: &Handle<Texture>) -> Result<Canvas> {
+    pub fn canvas(&mut self, gpu: &Gpu, handle: &Handle<Texture>) -> Result<CameraTarget> {
         let texture = handle.get();
         texture.check().map_err(|message| handle.error(message))?;
         let size =
@@ -106,12 +106,12 @@ impl Textures {
         let canvas = self.canvases.entry(handle.id()).or_insert_with(|| {
             let whole = with_mipmaps(gpu, size.into(), HDR);
             self.bytes += Gpu::bytes_of(&whole);
-            Canvas { levels: Gpu::levels(whole.texture()), whole }
+            CameraTarget { levels: Gpu::levels(whole.texture()), whole }
         });
         Ok(canvas.clone())
     }
 
-    pub fn image(&mut self, recorder: &mut Recorder, handle: &Handle<Image>, role: Role) -> Result<Scaled> {
+    pub fn image(&mut self, recorder: &mut Recorder, handle: &Handle<Image>, role: Role) -> Result<ScaledTexture> {
         if let Some(copy) = self.copy(handle.id(), role) {
             return Ok(copy.clone());
         }
@@ -148,11 +148,11 @@ impl Textures {
         true
     }
 
-    fn copy(&self, id: AssetId, role: Role) -> Option<&Scaled> {
+    fn copy(&self, id: AssetId, role: Role) -> Option<&ScaledTexture> {
         self.images.get(&id)?.iter().find(|(known, _)| *known == role).map(|(_, copy)| copy)
     }
 
-    fn add(&mut self, gpu: &Gpu, id: AssetId, role: Role, copy: Scaled) {
+    fn add(&mut self, gpu: &Gpu, id: AssetId, role: Role, copy: ScaledTexture) {
         /// Limits the copies of one image. An animated alpha cutoff would otherwise leave a copy for each value.
         const MOST_COPIES: usize = 6;
         const UPLOADS_PER_SUBMISSION: u64 = 128;
@@ -200,7 +200,7 @@ impl Textures {
 }
 
 /// Uploads an image into a new texture.
-pub(super) fn upload(recorder: &mut Recorder, handle: &Handle<Image>, role: Role) -> Result<Scaled> {
+pub(super) fn upload(recorder: &mut Recorder, handle: &Handle<Image>, role: Role) -> Result<ScaledTexture> {
     let image = handle.get();
     image.check().map_err(|message| handle.error(message))?;
     let (srgb, mut scale) = (role.is_srgb(), 1.0);

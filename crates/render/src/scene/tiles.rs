@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages, TextureView};
 
-use super::Residents;
+use super::SlotCache;
 use super::jobs::Jobs;
 use crate::gpu::{Gpu, HDR, Recorder};
 
@@ -51,7 +51,7 @@ impl Packed {
 }
 
 /// The location of a patch's tile in the atlas.
-pub(super) struct Found {
+pub(super) struct TileLocation {
     /// The tile's column and row in the atlas.
     pub place: UVec2,
     pub level: u32,
@@ -67,7 +67,7 @@ pub(super) struct TileAtlas {
     /// The number of tiles in each row of the atlas.
     across: u32,
     most_rows: u32,
-    residents: Residents<TileId>,
+    residents: SlotCache<TileId>,
     has_holes: Vec<bool>,
     /// The terrain's revision, slope unit and size when the tiles were cut.
     cut_from: (Revision, f32, UVec2),
@@ -97,7 +97,7 @@ impl TileAtlas {
             cover,
             across,
             most_rows,
-            residents: Residents::new(across * rows),
+            residents: SlotCache::new(across * rows),
             has_holes: vec![false; (across * rows) as usize],
             cut_from: (surface.revision(), slope_unit(surface), surface.size()),
             edited: FxHashSet::default(),
@@ -218,7 +218,7 @@ impl TileAtlas {
         tiles: &[TileId],
         frame: u64,
         streams: bool,
-    ) -> Vec<Option<Found>> {
+    ) -> Vec<Option<TileLocation>> {
         let (top, mut missing) = (surface.top_level(), self.residents.missing(tiles.iter().copied(), frame));
         let awaited = |tile: &TileId| {
             let coarsest = std::iter::successors(Some(*tile), |tile| (tile.level < top).then(|| tile.parent()))
@@ -242,7 +242,7 @@ impl TileAtlas {
         let found = |tile: &TileId| {
             let best = self.best_for(*tile, if streams { top } else { 0 })?;
             let place = self.residents.place_of(best)?;
-            Some(Found {
+            Some(TileLocation {
                 place: UVec2::new(place % self.across, place / self.across),
                 level: best.level,
                 has_holes: self.has_holes[place as usize],

@@ -4,8 +4,8 @@ use glam::{UVec2, Vec3, Vec4};
 use orogen_scene::Aabb;
 
 use super::distant::DistantFoliage;
-use super::fit::{Slab, slabs};
-use super::map::{Map, Setting, around_both};
+use super::fit::{CascadeSplit, slabs};
+use super::map::{Map, MapParameters, around_both};
 use super::{DepthLayers, check_sun_count, clear_area, lag_to_redraw, swayed};
 use crate::cull::{Casters, CullOptions};
 use crate::draw::{Drawer, Target};
@@ -120,7 +120,7 @@ impl Cascades {
 
         let (settings, has_terrain) = (drawer.frame.settings, !drawer.scene().terrains.is_empty());
         let morphs_from = drawer.scene().terrains.morphs_from(drawer.detail_of(camera, 0.0));
-        let setting_of = |(to_light, slab): &(Vec3, Slab)| Setting {
+        let setting_of = |(to_light, slab): &(Vec3, CascadeSplit)| MapParameters {
             to_light: *to_light,
             radius: slab.radius,
             side,
@@ -133,7 +133,7 @@ impl Cascades {
                 slab.start.abs().max(morphs_from),
             ]),
         };
-        let wear_of = |(wanted, map): (&(Vec3, Slab), &Option<Map>)| {
+        let wear_of = |(wanted, map): (&(Vec3, CascadeSplit), &Option<Map>)| {
             let map = map.as_ref().filter(|_| settings.shadow_caching);
             map.map_or(f32::INFINITY, |map| map.wear(setting_of(wanted), camera, &wanted.1, scene))
         };
@@ -151,7 +151,7 @@ impl Cascades {
         let least_age = if drawer.frame.is_live { 3 } else { 0 };
         let limit = costly(least_age).fold(0.0, f32::max).clamp(NEARLY_WORN, 1.0);
         let swayed = swayed(drawer);
-        let lag_of = |((to_light, _), map): (&(Vec3, Slab), &Option<Map>)| {
+        let lag_of = |((to_light, _), map): (&(Vec3, CascadeSplit), &Option<Map>)| {
             map.as_ref().map_or(0.0, |map| map.lag(camera, *to_light, swayed))
         };
         let lags: Vec<f32> = wanted.iter().zip(&self.contents).map(lag_of).collect();
@@ -177,8 +177,8 @@ impl Cascades {
         (recorder, drawer): (&mut Recorder, &mut Drawer),
         layer: usize,
         camera: &View,
-        setting: Setting,
-        slab: &Slab,
+        setting: MapParameters,
+        slab: &CascadeSplit,
         scene: Aabb,
     ) -> CascadeRow {
         let (side, disturbances) = (setting.side, &drawer.scene().disturbances);

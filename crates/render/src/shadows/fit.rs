@@ -18,7 +18,7 @@ const LONGEST_SPAN: f32 = 20_000.0;
 /// The share of a cascade's depth over which it fades into the next.
 const FADE: f32 = 0.12;
 
-pub(super) struct Slab {
+pub(super) struct CascadeSplit {
     /// Depths from the camera: where it is first used, where it starts to fade, and where it ends.
     pub start: f32,
     pub fade: f32,
@@ -29,7 +29,7 @@ pub(super) struct Slab {
     pub receivers: Vec<DVec3>,
 }
 
-impl Slab {
+impl CascadeSplit {
     /// Returns planes, in render space, around everything that can shade the receivers or anything within `margin` of
     /// them. Five are parallel to the light, and one is behind the receivers. They cull more than the map's square
     /// would, as the view is a wedge that fills about a third of it.
@@ -58,7 +58,7 @@ pub(super) fn rounded_up(size: f32, steps: f32) -> f32 {
 }
 
 /// The cascades for a camera, nearest first. They reach as far as `distance` or the scene.
-pub(super) fn slabs(view: &View, lens: &Lens, scene: Aabb, distance: Option<f32>) -> Vec<Slab> {
+pub(super) fn slabs(view: &View, lens: &Lens, scene: Aabb, distance: Option<f32>) -> Vec<CascadeSplit> {
     let limit = distance.unwrap_or(f32::INFINITY).min(lens.far);
     let depths = || {
         receivers(view, lens, scene, lens.near, limit)
@@ -72,7 +72,7 @@ pub(super) fn slabs(view: &View, lens: &Lens, scene: Aabb, distance: Option<f32>
         growing_ends(lens, nearest, farthest, limit)
     };
 
-    let mut slabs: Vec<Slab> = Vec::new();
+    let mut slabs: Vec<CascadeSplit> = Vec::new();
     let mut start = ends[0];
     for (index, pair) in ends.windows(2).enumerate() {
         let end = pair[1];
@@ -81,7 +81,7 @@ pub(super) fn slabs(view: &View, lens: &Lens, scene: Aabb, distance: Option<f32>
         let fade = end - (end - pair[0]) * if fades { FADE } else { 1e-4 };
         let receivers = receivers(view, lens, scene, start, end);
         if let Some((center, radius)) = sphere_around(view, lens, &receivers, start, end) {
-            slabs.push(Slab { start, fade, end, center: view.eye.as_dvec3() + center, radius, receivers });
+            slabs.push(CascadeSplit { start, fade, end, center: view.eye.as_dvec3() + center, radius, receivers });
         }
         start = fade;
     }

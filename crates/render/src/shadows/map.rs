@@ -8,7 +8,7 @@ use glam::{DMat3, DVec2, DVec3, DVec4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4, Ve
 use orogen_scene::Aabb;
 
 use super::distant;
-use super::fit::{Slab, rounded_up};
+use super::fit::{CascadeSplit, rounded_up};
 use super::{VISIBLE_LAG, light_axes};
 use crate::view::{Lens, View};
 
@@ -31,7 +31,7 @@ const SHADOW_LENGTH: f32 = 100.0;
 
 /// The parameters that a map was drawn with. It can be reused only while they match.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Setting {
+pub(super) struct MapParameters {
     pub to_light: Vec3,
     pub radius: f32,
     pub side: u32,
@@ -43,7 +43,7 @@ pub(super) struct Setting {
 }
 
 pub(super) struct Map {
-    setting: Setting,
+    setting: MapParameters,
     to_light_space: DMat3,
     /// In the light's space.
     center: DVec3,
@@ -79,7 +79,7 @@ pub(super) fn around_both([a, b]: Area, [c, d]: Area) -> Area {
 
 impl Map {
     /// `anchor` is a point on the texel grid, which stays put in the world when the origin moves.
-    pub fn new(setting: Setting, camera: &View, slab: &Slab, scene: Aabb, anchor: DVec3) -> Self {
+    pub fn new(setting: MapParameters, camera: &View, slab: &CascadeSplit, scene: Aabb, anchor: DVec3) -> Self {
         let texel = 2.0 * setting.radius / (setting.side as f32 - 2.0 * BORDER as f32);
         let half = texel * setting.side as f32 / 2.0;
         let to_light_space = light_axes(-setting.to_light).as_dmat3().transpose();
@@ -120,7 +120,7 @@ impl Map {
     }
 
     /// Returns how many metres a slab's receivers can move before the map misses one of them, or one of their casters.
-    fn room_for(&self, camera: &View, slab: &Slab) -> f64 {
+    fn room_for(&self, camera: &View, slab: &CascadeSplit) -> f64 {
         let room = |point: DVec3| {
             let to_planes = self.planes.iter().map(|plane| plane.dot(point.extend(1.0)));
             to_planes.fold(f64::from(self.half) - self.place_of(point).abs().max_element(), f64::min)
@@ -145,8 +145,8 @@ impl Map {
     }
 
     /// Returns the fraction of the map's margin that the camera has used up. Above 1, the map must be redrawn.
-    pub fn wear(&self, setting: Setting, camera: &View, slab: &Slab, scene: Aabb) -> f32 {
-        let is_alike = Setting { to_light: self.setting.to_light, ..setting } == self.setting;
+    pub fn wear(&self, setting: MapParameters, camera: &View, slab: &CascadeSplit, scene: Aabb) -> f32 {
+        let is_alike = MapParameters { to_light: self.setting.to_light, ..setting } == self.setting;
         if !is_alike
             || setting.to_light.distance(self.setting.to_light) > SUN_JUMP
             || self.range_for(scene) > self.range
@@ -192,7 +192,7 @@ impl Map {
 
     /// Returns the view that draws the map, with culling planes around the casters of `area`.
     pub fn view(&self, eye: Vec3, area: Area) -> View {
-        let Setting { to_light, side, layers, .. } = self.setting;
+        let MapParameters { to_light, side, layers, .. } = self.setting;
         let lens = Lens { half_size: Vec2::splat(self.half), orthographic: true, near: 0.0, far: self.range };
         let mut view = View { layers, ..View::new(eye, light_axes(-to_light), lens, UVec2::splat(side)) };
         let [x, y, z] = self.rows(eye);

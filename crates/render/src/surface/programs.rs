@@ -47,12 +47,12 @@ pub(crate) fn texture_slots(material: &Material) -> [Option<TextureSlot<'_>>; Ma
 /// What a material adds to the engine's shader: declarations of its parameters and textures, and
 /// its own text.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct Addition {
+struct MaterialWgsl {
     declarations: String,
     source: String,
 }
 
-impl Addition {
+impl MaterialWgsl {
     fn of(material: &Material) -> Self {
         let Some(shader) = &material.shader else { return Self::default() };
         let mut functions = String::new();
@@ -81,13 +81,13 @@ pub(crate) struct Program {
     pub uses: Usage,
     pub built_in: Option<BuiltIn>,
     has_surface: bool,
-    addition: Addition,
+    addition: MaterialWgsl,
     /// The compiled modules, indexed by [is terrain][is lit].
     modules: [[OnceLock<wgpu::ShaderModule>; 2]; 2],
 }
 
 impl Program {
-    fn new(addition: Addition) -> Self {
+    fn new(addition: MaterialWgsl) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
         let defines = |name| definition(&addition.source, name).is_some();
@@ -103,16 +103,16 @@ impl Program {
     }
 
     pub fn built_in(surface: BuiltIn) -> Self {
-        let addition = Addition { source: surface.source().to_owned(), ..Addition::default() };
+        let addition = MaterialWgsl { source: surface.source().to_owned(), ..MaterialWgsl::default() };
         let uses = Usage { picture_behind: surface.is_water(), ..Usage::default() };
         Self { built_in: Some(surface), uses, ..Self::new(addition) }
     }
 
     /// The program for a material that has passed its `check`.
     pub fn of(material: &Material) -> Result<Self> {
-        let mut program = Self::new(Addition::of(material));
+        let mut program = Self::new(MaterialWgsl::of(material));
         let Some(shader) = &material.shader else { return Ok(program) };
-        let Addition { declarations, source } = &program.addition;
+        let MaterialWgsl { declarations, source } = &program.addition;
         let functions = &[
             ("surface", "fn surface(point: Point, base: Surface) -> Surface"),
             ("vertex", "fn vertex(in: Vertex) -> Vertex"),
@@ -148,7 +148,7 @@ impl Program {
             "fn clearcoat_maps(material: u32, point: Point, uvs: array<vec2f, 8>, base: ptr<function, Surface>) {}\n";
         const NO_SURFACE: &str = "fn surface(point: Point, base: Surface) -> Surface { return base; }\n";
 
-        let Addition { declarations, source } = &self.addition;
+        let MaterialWgsl { declarations, source } = &self.addition;
         // Water's own shader names the lighting's types.
         let has_lighting = is_lit || self.built_in.is_some_and(BuiltIn::is_water);
         let constants = format!(
@@ -202,12 +202,12 @@ impl Program {
 /// The programs in use. Materials with the same shader, parameter names and texture names share a program.
 #[derive(Default)]
 pub(crate) struct Programs {
-    known: FxHashMap<Addition, Weak<Program>>,
+    known: FxHashMap<MaterialWgsl, Weak<Program>>,
     /// Keeps the program for materials without a custom shader alive, and with it its pipelines.
     plain: Option<Arc<Program>>,
     /// The last few shaders that failed to compile. A material that is edited in each frame would otherwise be compiled
     /// again in each frame.
-    broken: Vec<(Addition, Error)>,
+    broken: Vec<(MaterialWgsl, Error)>,
 }
 
 impl Programs {
@@ -225,7 +225,7 @@ impl Programs {
     fn find(&mut self, material: &Material) -> Result<Arc<Program>> {
         const BROKEN_KEPT: usize = 16;
 
-        let addition = Addition::of(material);
+        let addition = MaterialWgsl::of(material);
         if let Some((_, error)) = self.broken.iter().find(|(broken, _)| *broken == addition) {
             return Err(error.clone());
         }
@@ -234,7 +234,7 @@ impl Programs {
             return Ok(program);
         }
         let program = Arc::new(Program::of(material).inspect_err(|error| {
-            self.broken.insert(0, (Addition::of(material), error.clone()));
+            self.broken.insert(0, (MaterialWgsl::of(material), error.clone()));
             self.broken.truncate(BROKEN_KEPT);
         })?);
         *known = Arc::downgrade(&program);

@@ -60,7 +60,7 @@ impl Extent {
 
 /// What a kind's shadows depend on, besides its assets.
 #[derive(Clone, PartialEq)]
-pub(crate) struct Setting {
+pub(crate) struct ShadowInputs {
     pub scatter: Scatter,
     pub matrix: Affine3A,
     pub layer: u32,
@@ -72,7 +72,7 @@ pub(crate) struct Setting {
 /// One entry of one terrain's `scatter`, in this frame.
 pub(crate) struct Kind {
     pub key: (GameObject, usize),
-    pub setting: Setting,
+    pub setting: ShadowInputs,
     pub placer: Arc<Placer>,
     /// Whether its plots are placed in the background in this frame.
     pub streams: bool,
@@ -93,7 +93,7 @@ pub(crate) struct Resident {
     pub pool: Pool,
     pub tree: PlotTree,
     pub lists: Lists,
-    setting: Option<Setting>,
+    setting: Option<ShadowInputs>,
     /// The terrain's position in the world, and how far that has moved since the previous frame.
     position: Option<DVec3>,
     pub moved: Vec3,
@@ -271,7 +271,7 @@ impl Scatters {
         let margin = (extent.middle.abs() + extent.reach()) * scatter.scale[1];
         let bounds = terrain.surface().bounds().transformed(&matrix).grown(margin);
         let tints = self.tints(terrain, &scatter);
-        let setting = Setting { scatter, matrix, layer: object.layer().index(), wind: terrain.wind, bounds };
+        let setting = ShadowInputs { scatter, matrix, layer: object.layer().index(), wind: terrain.wind, bounds };
         let anchor = origin.anchor().xz().as_vec2();
         Some(Kind {
             anchor,

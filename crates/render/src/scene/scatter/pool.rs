@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use wgpu::BufferUsages;
 
 use crate::gpu::{Gpu, Recorder};
-use crate::scene::Residents;
+use crate::scene::SlotCache;
 use crate::scene::jobs::Jobs;
 
 gpu_struct! {
@@ -41,7 +41,7 @@ fn rows_of(placer: &Placer, plot: Plot) -> Vec<InstanceRow> {
 
 pub(crate) struct Pool {
     pub instances: wgpu::Buffer,
-    residents: Residents<Plot>,
+    residents: SlotCache<Plot>,
     /// The number of instances in each slot.
     counts: Vec<u32>,
     sources: Sources,
@@ -59,7 +59,7 @@ pub(crate) struct Pool {
 impl Pool {
     pub fn new(gpu: &Gpu, placer: &Placer) -> Self {
         let (edited, missed, ahead, jobs) = Default::default();
-        let (instances, residents) = (Self::allocate(gpu, 1), Residents::new(1));
+        let (instances, residents) = (Self::allocate(gpu, 1), SlotCache::new(1));
         Self {
             instances,
             residents,
@@ -88,7 +88,7 @@ impl Pool {
                     .extend(self.residents.forget(|plot| all.iter().any(|&part| placer.depends_on(plot, part)))),
                 None => {
                     (self.residents, self.edited, self.first_frame) =
-                        (Residents::new(self.residents.capacity), FxHashSet::default(), frame)
+                        (SlotCache::new(self.residents.capacity), FxHashSet::default(), frame)
                 }
             }
         }

@@ -4,14 +4,14 @@ use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) struct Residents<K> {
+pub(crate) struct SlotCache<K> {
     pub capacity: u32,
     places: FxHashMap<K, u32>,
     /// For each slot, its key and the last frame that needed it.
     holders: Vec<(Option<K>, u64)>,
 }
 
-impl<K: Copy + Eq + Hash> Residents<K> {
+impl<K: Copy + Eq + Hash> SlotCache<K> {
     pub fn new(capacity: u32) -> Self {
         Self { capacity, places: FxHashMap::default(), holders: vec![(None, 0); capacity as usize] }
     }

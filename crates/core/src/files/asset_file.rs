@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::files::{self, AssetSource, FolderSource};
 
-/// A file in an [`AssetSource`]. A [`Reader`](super::Reader) gets its bytes from it, and finds the files beside it.
+/// A file in an [`AssetSource`]. A [`Reader`](crate::Reader) gets its bytes from it, and finds the files beside it.
 ///
 /// It dereferences to its path, for its name and extension and for messages. That path need not exist on disk.
 #[derive(Clone)]
