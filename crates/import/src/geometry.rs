@@ -1,22 +1,19 @@
-//! What every format's triangles go through: missing normals and tangents, a good order, and levels of detail.
-
-use std::sync::atomic::{AtomicUsize, Ordering};
+//! The final processing of every format's geometry: generating missing normals and tangents, optimising for the vertex
+//! cache, and building LODs.
 
 use glam::Vec3;
-use orogen_core::{Asset, Handle, Result};
+use orogen_core::{Asset, Result};
 use orogen_scene::{Influences, Material, Mesh, MorphTarget, Primitive, Topology};
-use rayon::prelude::*;
 
 use crate::indexing::{compact, weld};
-use crate::{Source, cached};
 
-/// About what a vertex takes, for [`Source::unpack`].
+/// The approximate size of a vertex, for [`Source::reserve`](crate::Source::reserve).
 pub(crate) const VERTEX_BYTES: usize = 64;
 
-/// A [`Primitive`] as a file has it. Its mesh has indices, and its lists are of one length.
+/// A [`Primitive`] as read from a file. Its mesh has indices, and its vertex attributes all have the same length.
 #[derive(Default)]
 pub(crate) struct Geometry {
-    /// What errors call it.
+    /// The primitive's name in error messages.
     pub place: String,
     pub mesh: Mesh,
     pub material: Option<usize>,
@@ -24,7 +21,7 @@ pub(crate) struct Geometry {
     pub targets: Vec<MorphTarget>,
 }
 
-/// All that finishing a primitive takes from its material.
+/// The properties of a material that affect how its primitives are finished.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct MaterialNeeds {
     /// The set of texture coordinates that its normal map needs tangents for.
@@ -33,43 +30,15 @@ pub(crate) struct MaterialNeeds {
 }
 
 impl MaterialNeeds {
-    fn of(material: &Material) -> Self {
+    pub fn of(material: &Material) -> Self {
         let map = material.normal_map.as_ref().or(material.clearcoat_normal_map.as_ref());
         Self { tangents: map.map(|map| map.get().uv_set), is_blended: material.blend.get().is_blended() }
     }
 }
 
-/// Finishes the primitives of each mesh, on all cores.
-pub(crate) fn finish(
-    source: &Source,
-    meshes: Vec<Vec<Geometry>>,
-    materials: &[(String, Handle<Material>)],
-) -> Result<Vec<Vec<Primitive>>> {
-    // This is the last stage of every format, and takes about the last two fifths of the time.
-    let (progress, done) = (&source.progress, AtomicUsize::new(0));
-    let corners = meshes.iter().flatten().map(|geometry| geometry.mesh.indices.len()).sum::<usize>().max(1);
-    progress.advance_to(60);
-    let needs: Vec<_> = materials.iter().map(|(_, material)| MaterialNeeds::of(&material.get())).collect();
-    let finish_one = |geometry: Geometry| {
-        let (own, needs) = (geometry.mesh.indices.len(), geometry.material.map(|index| needs[index]));
-        let finished = geometry.finish(needs.unwrap_or_default());
-        progress.advance_to(60 + 40 * (done.fetch_add(own, Ordering::Relaxed) + own) as u64 / corners as u64);
-        finished
-    };
-    let finish_all =
-        |mesh: Vec<Geometry>| mesh.into_par_iter().flat_map_iter(Geometry::split).map(finish_one).collect();
-    let finished = cached::get_or_finish(meshes, &needs, |meshes| {
-        // Collected whole, so that the fault that is reported doesn't depend on the threads.
-        let outcomes: Vec<Vec<_>> = meshes.into_par_iter().map(finish_all).collect();
-        let meshes = outcomes.into_iter().map(|mesh| mesh.into_iter().collect());
-        meshes.collect::<Result<_, _>>().map_err(|(place, message)| source.error(place, message))
-    })?;
-    Ok(finished.into_iter().map(|mesh| mesh.into_iter().map(Geometry::into_primitive).collect()).collect())
-}
-
 impl Geometry {
-    /// In parts that each fit in a mesh, even if every corner gets a vertex of its own.
-    fn split(self) -> Vec<Self> {
+    /// Splits the geometry into parts that each fit in a mesh, even if every corner gets its own vertex.
+    pub fn split(self) -> Vec<Self> {
         const MOST_CORNERS: usize = Mesh::MAX_VERTICES / 6 * 6;
 
         if self.mesh.indices.len() <= MOST_CORNERS {
@@ -84,8 +53,8 @@ impl Geometry {
         self.with_mesh(self.mesh.gathered(&vertices).with_indices(indices), &vertices)
     }
 
-    fn finish(mut self, needs: MaterialNeeds) -> Result<Self, (String, String)> {
-        // Exporters write such directions for triangles that have no area. They can be made again.
+    pub fn finish(mut self, needs: MaterialNeeds) -> Result<Self, (String, String)> {
+        // Exporters write non-finite normals for degenerate triangles. They are dropped and regenerated.
         if self.mesh.normals.is_empty() || !self.mesh.normals.iter().all(|normal| normal.is_finite()) {
             (self.mesh.normals, self.mesh.tangents) = Default::default();
         }
@@ -113,7 +82,7 @@ impl Geometry {
             if 3 * self.mesh.positions.len() <= 2 * self.mesh.indices.len() {
                 self = self.part(&meshopt::optimize_vertex_cache(&self.mesh.indices, self.mesh.positions.len()));
             }
-            // A morph target can give a shape to what is flat at rest.
+            // Meshes with morph targets get no LODs, because a target can add detail to an area that is flat at rest.
             if self.targets.is_empty() {
                 let lods = crate::lods::simplified(&self.mesh, &self.influences);
                 self.mesh = self.mesh.with_lods(lods);
@@ -122,12 +91,13 @@ impl Geometry {
         Ok(self)
     }
 
-    fn into_primitive(self) -> Primitive {
+    pub fn into_primitive(self) -> Primitive {
         let Self { mesh, material, influences, targets, .. } = self;
         Primitive { mesh: mesh.into(), material, influences, targets }
     }
 
-    /// The same with a mesh each of whose vertices came from the listed one of the old mesh.
+    /// Returns a copy with `mesh`, and with skin weights and morph targets to match. `vertices` has the old index of
+    /// each of its vertices.
     fn with_mesh(&self, mesh: Mesh, vertices: &[usize]) -> Self {
         let pick = |list: &[Vec3]| vertices.iter().map_while(|&vertex| list.get(vertex).copied()).collect();
         let targets = self.targets.iter().map(|target| MorphTarget {
@@ -141,7 +111,7 @@ impl Geometry {
         Self { place: self.place.clone(), mesh, material: self.material, influences, targets: targets.collect() }
     }
 
-    /// As glTF asks: each triangle has its own normal, in each morph target too.
+    /// Gives each triangle its own normal, in each morph target too, as glTF requires.
     fn shade_flat(&mut self) {
         let vertex_count = self.mesh.positions.len();
         let (flat, corners) = (self.mesh.flat_shaded(), self.mesh.triangles().flatten().collect::<Vec<_>>());

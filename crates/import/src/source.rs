@@ -1,4 +1,4 @@
-//! The file being imported: its errors and warnings, the files beside it, and its limit.
+//! The state of one import: its errors and warnings, the other files that it reads, and its memory limit.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
@@ -17,7 +17,7 @@ const MAX_UNPACKED: u64 = 4 << 30;
 pub(crate) struct Source<'a> {
     pub file: &'a AssetFile,
     pub assets: &'a Assets,
-    /// In hundredths.
+    /// The import's progress, in percent.
     pub progress: Task,
     others: RefCell<BTreeSet<PathBuf>>,
     warnings: RefCell<IndexSet<String>>,
@@ -49,13 +49,13 @@ impl<'a> Source<'a> {
             .into()
     }
 
-    /// Each is told once, and only if the model loads.
+    /// Records a warning. Each is reported once, and only if the model loads.
     pub fn warn(&self, message: impl Into<String>) {
         self.warnings.borrow_mut().insert(message.into());
     }
 
     /// Records that the material with this index and name goes without an image, and why.
-    pub fn miss_texture(&self, material: usize, name: &str, cause: &str) {
+    pub fn note_missing_texture(&self, material: usize, name: &str, cause: &str) {
         let message = format!("material `{name:.80}` is missing a texture: {cause}");
         if self.warnings.borrow_mut().insert(message.clone()) {
             let problem = Problem { file: Some(self.file.to_path_buf()), ..Problem::new(message) };
@@ -69,7 +69,7 @@ impl<'a> Source<'a> {
     }
 
     /// Accounts for `count` items of `size` bytes, before they are allocated.
-    pub fn unpack(&self, count: usize, size: usize) -> Result<(), String> {
+    pub fn reserve(&self, count: usize, size: usize) -> Result<(), String> {
         self.unpacked.set(self.unpacked.get().saturating_add((count as u64).saturating_mul(size as u64)));
         if self.unpacked.get() > MAX_UNPACKED {
             return Err(format!("with these {count} entries the model unpacks to more than the limit of 4 GiB"));

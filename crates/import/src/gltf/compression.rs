@@ -18,11 +18,11 @@ pub(super) fn meshopt(source: &Source, view: &Meshopt, bytes: &[u8]) -> Result<V
     use meshopt::{decode_index_buffer, decode_index_sequence};
 
     let &Meshopt { count, byte_stride: stride, .. } = view;
-    // The format packs no more than this into a byte, even of zeros.
+    // Meshopt cannot compress by more than this ratio, even for zeros.
     if count.saturating_mul(stride) > 1024 * bytes.len() {
         return Err(format!("its `count` is {count}, which {} compressed bytes cannot hold", bytes.len()));
     }
-    source.unpack(count, stride)?;
+    source.reserve(count, stride)?;
     // The library aborts on sizes that the specification rules out, so none may reach it.
     let words: Option<Vec<u32>> = match (view.mode.as_str(), stride) {
         ("TRIANGLES", 2) if count % 3 == 0 => {
@@ -73,7 +73,7 @@ impl DracoMesh {
         MeshDecoder::new()
             .decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh)
             .map_err(|error| format!("its Draco data is truncated, damaged or too large ({error})"))?;
-        source.unpack(mesh.num_faces(), 12).map(|()| Self(mesh))
+        source.reserve(mesh.num_faces(), 12).map(|()| Self(mesh))
     }
 
     pub fn indices(&self) -> Vec<u32> {

@@ -24,7 +24,7 @@ pub(super) fn read(accessors: &Accessors) -> Result<Vec<Vec<Geometry>>> {
     root.meshes.iter().enumerate().map(read_mesh).collect()
 }
 
-/// The lists of one primitive, cut down to the vertices that it uses: many may share one long list.
+/// Reads a primitive's attributes, keeping only the vertices that it uses. Many primitives may share one long accessor.
 struct Lists<'a> {
     accessors: &'a Accessors<'a>,
     count: usize,
@@ -90,7 +90,7 @@ fn read_primitive(
     }
     // Flat shading gives each corner a vertex.
     let vertices = if primitive.attributes.contains_key("NORMAL") { count.min(corners.len()) } else { corners.len() };
-    source.unpack(vertices, VERTEX_BYTES + 2 * size_of::<Vec3>() * primitive.targets.len())?;
+    source.reserve(vertices, VERTEX_BYTES + 2 * size_of::<Vec3>() * primitive.targets.len())?;
     let (indices, used) = compact(&corners, count);
     let lists = Lists { accessors, count, used };
     let list = |name: &str, widths: &[usize]| lists.checked(name, attribute(name, widths)?);
@@ -117,7 +117,7 @@ fn read_primitive(
     while let Some(joints) = list(&format!("JOINTS_{}", sets.len()), &[4])? {
         let name = format!("WEIGHTS_{}", sets.len());
         sets.push((joints, list(&name, &[4])?.ok_or_else(|| format!("it has joints but no {name}"))?));
-        source.unpack(vertices, 32)?;
+        source.reserve(vertices, 32)?;
     }
     let influences = Influences::new(lists.used.iter().map(|&vertex| {
         sets.iter().flat_map(move |(joints, weights)| {
@@ -138,7 +138,7 @@ fn read_primitive(
     Ok(Some(Geometry { mesh, material: primitive.material, influences, targets, ..Geometry::default() }))
 }
 
-/// The indices of each point, line or triangle of a list, a loop, a strip or a fan.
+/// Expands a list, loop, strip or fan to a plain list of indices.
 fn corners(mode: u32, mut indices: Vec<u32>) -> Result<Vec<u32>, String> {
     let each = 0..indices.len().saturating_sub(2);
     let line = |from: usize| [indices[from], indices[(from + 1) % indices.len()]];

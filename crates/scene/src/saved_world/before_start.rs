@@ -10,19 +10,19 @@ use crate::model::ModelPart;
 use crate::prefab::PrefabPart;
 use crate::{Environment, Scenes, Unsaved};
 
-struct Known {
+struct ObjectSnapshot {
     object: GameObject,
     name: String,
     parent: Option<GameObject>,
     local: PreciseTransform,
     is_active: bool,
-    /// By the place of each one's type among the kinds.
+    /// Each component, with its type's index in `BeforeStart::kinds`.
     components: Vec<(usize, Value)>,
 }
 
 pub(super) struct BeforeStart {
     kinds: Vec<ComponentType>,
-    objects: Vec<Known>,
+    objects: Vec<ObjectSnapshot>,
     environment: Environment,
 }
 
@@ -32,12 +32,12 @@ fn components_of(object: ObjectRef, kinds: &[ComponentType]) -> Vec<(usize, Valu
 }
 
 impl BeforeStart {
-    /// It leaves the components of these types alone.
+    /// Takes a snapshot of the world. Components of the types in `left_out` are ignored.
     pub fn of(world: &World, left_out: &[TypeId]) -> Self {
         let kinds =
             world.registry().components().filter(|kind| kind.is_saved() && !left_out.contains(&kind.rust_type()));
         let kinds = Vec::from_iter(kinds.cloned());
-        let known = |object: ObjectRef| Known {
+        let known = |object: ObjectRef| ObjectSnapshot {
             object: object.id(),
             name: object.name().to_owned(),
             parent: object.parent(),
@@ -51,7 +51,7 @@ impl BeforeStart {
     pub fn put_back(self, world: &mut World) {
         *world.environment_mut() = self.environment;
         let old = FxHashSet::from_iter(self.objects.iter().map(|known| known.object));
-        for Known { object, name, parent, local, is_active, components } in self.objects {
+        for ObjectSnapshot { object, name, parent, local, is_active, components } in self.objects {
             let now = world.object(object).filter(|_| world.exists(object)).map(|me| components_of(me, &self.kinds));
             let Some((now, mut me)) = now.zip(world.object_mut(object)) else { continue };
             if me.parent() != parent {
@@ -73,7 +73,7 @@ impl BeforeStart {
                 put(&self.kinds[*place], &mut me, value).unwrap_or_else(|error| me.world.fail(error));
             }
         }
-        // The saved world has its own of all that `start` spawns.
+        // The saved world already contains whatever `start` spawns, so the duplicates are destroyed.
         let is_spawned = |object: &ObjectRef| {
             !(old.contains(&object.id())
                 || object.has::<Unsaved>()

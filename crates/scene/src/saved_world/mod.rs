@@ -25,11 +25,12 @@ use slot::Contents;
 pub struct SavedState {
     /// Its key in the slot.
     pub name: &'static str,
-    /// Gives the state. It may refer to objects.
+    /// Returns the state, which may refer to objects.
     pub save: fn(&World) -> Result<Value>,
-    /// Puts it back, once every behaviour has started again. An object in it deserializes to the restored one.
+    /// Restores the state, once every behaviour has started again. References to objects deserialise to the restored
+    /// objects.
     pub restore: fn(&mut World, &Value) -> Result,
-    /// A component that `restore` puts back by itself.
+    /// The type of a component that `restore` restores itself.
     pub covers: Option<TypeId>,
 }
 
@@ -49,7 +50,7 @@ pub trait SavedWorlds {
     /// The objects that a saved world holds, in the order of the hierarchy.
     fn saved_objects(&self) -> Vec<GameObject>;
 
-    /// Has saved worlds hold this too, in place of any state of the same name.
+    /// Adds `state` to what saved worlds hold, replacing any state of the same name.
     fn also_save(&mut self, state: SavedState);
 }
 
@@ -61,12 +62,13 @@ struct Registered {
 
 /// The engine's own part of the state.
 #[derive(Serialize, Deserialize)]
-struct Surroundings {
+struct EngineState {
     elapsed: f64,
     time_scale: f32,
-    /// The first scene's, from the assets' root. Scenes beside it are found by their bare names.
+    /// The first scene's path from the assets' root. Scenes beside it are found by their bare names.
     file: Option<String>,
-    /// Those of the scene's definitions that outlast their users, each with its kind. The rest were made by the game.
+    /// The kind and name of each definition from the loaded scenes. These stay alive even when unused, unlike the
+    /// assets that the game made.
     definitions: Vec<(String, String)>,
 }
 
@@ -85,8 +87,7 @@ fn state_of(world: &World, streamed: &[StreamedChange]) -> Result<Value> {
     definitions.sort();
     definitions.dedup();
     let file = scenes.first().and_then(|scene| scene.file.as_ref()).map(|file| files::relative(file, &root));
-    let surroundings =
-        Surroundings { elapsed: world.time.elapsed(), time_scale: world.time.scale(), file, definitions };
+    let surroundings = EngineState { elapsed: world.time.elapsed(), time_scale: world.time.scale(), file, definitions };
     let kept = world.saved_objects().into_iter().filter(|object| world.get::<KeepAcrossScenes>(*object).is_some());
     let own = [
         (SURROUNDINGS, Value::of(&surroundings)),
@@ -106,7 +107,7 @@ impl SavedWorlds for World {
         if self.is_restoring() {
             return Ok(());
         }
-        // A scene file leaves these out.
+        // These objects are marked `Unsaved`, so the mark is removed while the world is saved.
         let (streamed, mut included) = StreamedChange::all(self);
         included.extend(streamed.iter().map(StreamedChange::object));
         included.retain(|&object| self.object_mut(object).and_then(|mut it| it.remove::<Unsaved>()).is_some());
@@ -123,7 +124,7 @@ impl SavedWorlds for World {
         let refuse = |cause: Error| Error::new(format!("slot `{slot:.80}` cannot be restored: {cause}"));
         let found = self.saves.load::<serde_json::Value>(slot)?.ok_or_else(|| Error::new("there is no such slot"));
         let Contents { scene, side_files, state } = found.and_then(Contents::read).map_err(refuse)?;
-        let surroundings = Surroundings::deserialize(part(&state, SURROUNDINGS)).map_err(refuse)?;
+        let surroundings = EngineState::deserialize(part(&state, SURROUNDINGS)).map_err(refuse)?;
         let document = Document::new(scene);
         let load = |world: &mut World, id, layers| {
             let (mut scene, environment) = file::load_from_memory(world, (&document, side_files), id, layers)?;
@@ -134,7 +135,7 @@ impl SavedWorlds for World {
             scene.file = file.and_then(|file| world.assets.source().canonical(&file).ok());
             Ok((scene, environment))
         };
-        // What is kept across scenes was saved too.
+        // Objects marked `KeepAcrossScenes` were saved too, so the old copies must be destroyed.
         let let_go = |(world, old): (&mut World, &[GameObject])| {
             for &object in old {
                 world

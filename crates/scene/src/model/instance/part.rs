@@ -1,7 +1,7 @@
-//! Which objects are a model's, and how they differ from what it made.
+//! Which objects belong to a model instance, and how they differ from the model.
 //!
-//! Nothing here holds an object's id. A part belongs to an instance by hanging where the plan says,
-//! so a clone of an instance is a whole instance, and a part that is taken away is an ordinary object.
+//! No component here holds an object's id. A part belongs to an instance because it is where the plan says in the
+//! hierarchy. So a clone of an instance is a complete instance, and a part that is moved away is an ordinary object.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ pub(crate) struct Recipe {
     pub(super) instance: ModelInstance,
 }
 
-/// On the instance's own object.
+/// Records, on an instance's root object, what its parts were built from.
 #[derive(Clone)]
 pub(super) struct Built(pub Arc<Recipe>);
 
@@ -25,12 +25,12 @@ impl Component for Built {
     const SAVED: bool = false;
 }
 
-/// On each object of a model.
+/// Marks each object of a model instance.
 #[derive(Clone)]
 pub(crate) enum ModelPart {
-    /// A scene file's object, which is to be the part with this key of its parent's model.
+    /// An object from a scene file that is waiting to become the part with this key in its parent's model.
     Wanted(String, Edits),
-    /// This piece of the recipe's plan.
+    /// An object made from the piece with this index in the plan.
     Made(Arc<Recipe>, usize),
 }
 
@@ -38,7 +38,7 @@ impl Component for ModelPart {
     const SAVED: bool = false;
 }
 
-/// Which fields of a part are its own rather than the model's.
+/// Which fields of a part override the model's values.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Edits {
     pub name: bool,
@@ -48,9 +48,9 @@ pub(crate) struct Edits {
     pub scale: bool,
 }
 
-/// A part as its recipe makes it.
+/// The state of a part before any edits.
 #[derive(Default)]
-pub(super) struct Fresh<'a> {
+pub(super) struct PartState<'a> {
     pub name: &'a str,
     pub active: bool,
     pub transform: Transform,
@@ -60,7 +60,7 @@ pub(super) struct Fresh<'a> {
 }
 
 impl Recipe {
-    pub(super) fn fresh(&self, index: usize) -> Fresh<'_> {
+    pub(super) fn fresh(&self, index: usize) -> PartState<'_> {
         let (Plan { model, pieces, .. }, instance) = (&*self.plan, &self.instance);
         let (piece, node) = (&pieces[index], model.nodes.get(index));
         let renderer = piece.draws.clone().map(|(mesh, material)| {
@@ -69,7 +69,7 @@ impl Recipe {
             let material = chosen.or(own.map(|(_, material)| material)).cloned();
             MeshRenderer { mesh, material, cast_shadows: instance.cast_shadows }
         });
-        Fresh {
+        PartState {
             name: node.map(|node| &node.name).filter(|name| !name.is_empty()).unwrap_or(&piece.key),
             active: node.is_none_or(|node| !node.hidden),
             transform: piece.transform,
@@ -88,40 +88,40 @@ impl ModelPart {
         }
     }
 
-    pub(super) fn fresh(&self) -> Fresh<'_> {
-        if let Self::Made(recipe, index) = self { recipe.fresh(*index) } else { Fresh::default() }
+    pub(super) fn fresh(&self) -> PartState<'_> {
+        if let Self::Made(recipe, index) = self { recipe.fresh(*index) } else { PartState::default() }
     }
 
     pub fn edits(&self, object: ObjectRef) -> Edits {
         if let Self::Wanted(_, edits) = self {
             return *edits;
         }
-        let (Fresh { name, active, transform, .. }, local) = (self.fresh(), object.true_local());
+        let (PartState { name, active, transform, .. }, local) = (self.fresh(), object.true_local());
         let driven = object.get::<Driven>().map(|driven| driven.0).unwrap_or_default();
         Edits {
             name: object.name() != name,
             active: object.is_active_self() != active,
             position: !driven.position && local.position != transform.position,
-            // The world makes a rotation a unit one.
+            // The world normalises rotations.
             rotation: !driven.rotation && !local.rotation.abs_diff_eq(transform.rotation.normalize(), 1e-6),
             scale: !driven.scale && local.scale != transform.scale,
         }
     }
 
-    /// The names of the components that the model gave the object and that it still has
-    /// unchanged. Fails with the name of one that it no longer has.
+    /// Returns the names of the components that the model gave the object and that are unchanged. If one has been
+    /// removed, returns its name as the error.
     pub fn unchanged_components(&self, object: ObjectRef) -> Result<Vec<&'static str>, &'static str> {
         fn compare<T: Component + PartialEq>(made: Option<T>, object: ObjectRef) -> Option<Option<bool>> {
             made.map(|made| object.get::<T>().map(|now| *now == made))
         }
-        let Fresh { renderer, light, camera, .. } = self.fresh();
+        let PartState { renderer, light, camera, .. } = self.fresh();
         let states = [compare(renderer, object), compare(light, object), compare(camera, object)];
         let given = ["mesh_renderer", "light", "camera"].into_iter().zip(states);
         given.filter_map(|(name, state)| state?.map_or(Some(Err(name)), |same| same.then_some(Ok(name)))).collect()
     }
 }
 
-/// The object of each piece of the plan that `root` was built from, or `NONE`.
+/// Returns the object for each piece of the plan that `root` was built from, or `NONE` where it is missing.
 pub(crate) fn parts_of(world: &World, root: GameObject) -> Vec<GameObject> {
     let Some(Built(recipe)) = world.get(root) else { return Vec::new() };
     let mut parts = vec![GameObject::NONE; recipe.plan.pieces.len()];
@@ -142,7 +142,8 @@ pub(crate) fn parts_of(world: &World, root: GameObject) -> Vec<GameObject> {
     parts
 }
 
-/// Fails if `parts`, which are those of `root`, lack something that loading its model would bring back.
+/// Fails if the instance on `root` has lost a part or a component. A scene file cannot express that, so loading would
+/// bring it back.
 pub(crate) fn check_whole(world: &World, root: GameObject, parts: &[GameObject]) -> Result {
     let Some(Built(recipe)) = world.get(root) else { return Ok(()) };
     if world.get::<ModelInstance>(root).is_none_or(|instance| instance.file != recipe.instance.file) {
