@@ -20,7 +20,10 @@ pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
         return Ok((bytes, None));
     }
     let truncated = |end| format!("it is truncated: it has {} bytes of at least {end}; copy it again", bytes.len());
-    let part = |start: usize, length: usize| bytes.get(start..start + length).ok_or_else(|| truncated(start + length));
+    let part = |start: usize, length: usize| {
+        let end = start.saturating_add(length);
+        bytes.get(start..end).ok_or_else(|| truncated(end))
+    };
     let word = |at| part(at, 4).map(|word| bytemuck::pod_read_unaligned::<u32>(word).to_le() as usize);
     if word(4)? != 2 {
         return Err(format!("it is a GLB of version {}; export it as glTF 2.0", word(4)?));

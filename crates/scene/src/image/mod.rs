@@ -212,7 +212,9 @@ fn decode_bytes(bytes: &[u8], path: &Path, max_side: u32) -> Result<(DynamicImag
     let failed = |error: ImageError| match error {
         ImageError::Unsupported(cause) => Error::in_file(
             path,
-            format!("not an image that can be read ({cause}); use PNG, JPEG, BMP, TGA, TIFF, HDR or EXR"),
+            format!(
+                "not an image that can be read ({cause}); use PNG, JPEG, WebP, BMP, TGA, TIFF, HDR, EXR, DDS or KTX2"
+            ),
         ),
         error => Error::in_file(path, damaged(error)),
     };
