@@ -10,10 +10,14 @@ use orogen::tell;
 const INTERVAL: Duration = Duration::from_secs(1);
 
 pub fn show() -> Listening {
-    let last_line = Mutex::new(Instant::now());
+    // When the last line was printed, or else when the job first reported. `None` between jobs.
+    let since = Mutex::new(None::<Instant>);
     listen(move |job, share| {
-        if let Some(mut last_line) = last_line.lock().ok().filter(|last| last.elapsed() >= INTERVAL && share < 1.0) {
-            *last_line = Instant::now();
+        let Ok(mut since) = since.lock() else { return };
+        if share >= 1.0 {
+            *since = None;
+        } else if since.get_or_insert_with(Instant::now).elapsed() >= INTERVAL {
+            *since = Some(Instant::now());
             tell(format_args!("{job}: {:.0}%", share * 100.0));
         }
     })

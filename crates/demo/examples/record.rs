@@ -1,7 +1,8 @@
 //! Plays the demo to its ending in a real window, with key and mouse events from xdotool, and records that as the
 //! playthrough that the tests replay.
 //!
-//! `xvfb-run cargo run --release --example record`
+//! It needs an empty folder for saved games:
+//! `XDG_DATA_HOME=$(mktemp -d) xvfb-run cargo run --release --example record`
 
 use std::process::Command;
 
@@ -50,7 +51,9 @@ impl Behaviour for Hands {
 }
 
 fn main() -> Result {
-    let mut game = Game::with(setup)?;
+    let mut game = Game::new();
+    game.use_player_saves()?;
+    setup(&mut game.world)?;
     game.world.spawn("hands").with(Hands::default()).with(KeepAcrossScenes);
     game.run_with(WindowOptions {
         title: "Beacons".into(),

@@ -51,7 +51,7 @@ pub fn shape_the_land(world: &mut World) -> Result {
         [462.0, 1718.0, 34.0],
         [535.0, 1672.0, 30.0],
         [548.0, 1638.0, 20.0],
-        [ISLAND.x + 6.0, ISLAND.y + 10.0, 26.0],
+        [ISLAND.x, ISLAND.y, 48.0],
     ];
 
     let plateau = |radius: f32| BrushShape { falloff: BrushFalloff::Flat, ..radius.into() };
@@ -61,5 +61,5 @@ pub fn shape_the_land(world: &mut World) -> Result {
     for [x, z, radius] in MEADOWS {
         world.paint(vec2(x, z), plateau(radius), "meadow", 1.0)?;
     }
-    world.paint(ISLAND - 9.0, 16.0, "forest", 1.0)
+    world.paint(ISLAND + vec2(19.0, -3.0), 13.0, "forest", 1.0)
 }

@@ -124,12 +124,14 @@ impl Command {
 }
 
 type InspectorPart = fn(&mut Ui, &mut Desk, GameObject);
+/// A panel or a tool, which changes itself while the list that holds it is borrowed.
+type Shared<T> = RefCell<Box<T>>;
 
 /// The panels, tools and commands of an editor. Each has a name of its own.
 #[derive(Default)]
 pub struct Extensions {
-    pub(crate) panels: Vec<(&'static str, Place, RefCell<Box<dyn Panel>>)>,
-    pub(crate) tools: Vec<(&'static str, Option<Icon>, RefCell<Box<dyn Tool>>)>,
+    pub(crate) panels: Vec<(&'static str, Place, Shared<dyn Panel>)>,
+    pub(crate) tools: Vec<(&'static str, Option<Icon>, Shared<dyn Tool>)>,
     commands: Vec<Command>,
     inspector_parts: Vec<(&'static str, InspectorPart)>,
 }

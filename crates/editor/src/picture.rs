@@ -39,8 +39,9 @@ impl Picture {
     }
 }
 
-/// A map of some samples, with colours for their heights and light from the north-west. Its longer side has `side` pixels.
-pub(crate) fn relief_map(surface: &TerrainSurface, region: Region, side: u32) -> ColorImage {
+/// Draws a relief map of a region, lit from the north-west, whose longer side has `side` pixels. Also returns the lowest
+/// and the highest height on it.
+pub(crate) fn relief_map(surface: &TerrainSurface, region: Region, side: u32) -> (ColorImage, [f32; 2]) {
     const TINTS: [[f32; 3]; 5] = [
         [88.0, 134.0, 82.0],
         [150.0, 176.0, 108.0],
@@ -69,5 +70,5 @@ pub(crate) fn relief_map(surface: &TerrainSurface, region: Region, side: u32) ->
         let [red, green, blue] = (tint * (0.35 + 0.8 * light.max(0.0))).to_array().map(|part| part as u8);
         Color32::from_rgb(red, green, blue)
     };
-    ColorImage::new([size.x as usize, size.y as usize], pixels().zip(&heights).map(paint).collect())
+    (ColorImage::new([size.x as usize, size.y as usize], pixels().zip(&heights).map(paint).collect()), [low, high])
 }

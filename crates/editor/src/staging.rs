@@ -70,7 +70,9 @@ impl Staging {
         let hidden = self.hidden.iter().filter_map(|&root| world.object(root)).flat_map(below);
         let layers = Vec::from_iter(hidden.filter_map(|id| Some((id, world.object(id)?.own_layer()))));
         for &(object, _) in &layers {
-            world.object_mut(object).map(|mut it| it.set_layer(LayerMask::ALL.layers().last()));
+            if let Some(mut it) = world.object_mut(object) {
+                it.set_layer(LayerMask::ALL.layers().last());
+            }
         }
         let posed = self.pose.as_ref().and_then(|pose| {
             let (animator, before) =
@@ -85,13 +87,19 @@ impl Staging {
 
         if let Some((object, mut before)) = posed {
             before.seek(before.start);
-            world.get_mut(object).map(|animator| *animator = before);
+            if let Some(animator) = world.get_mut(object) {
+                *animator = before;
+            }
             world.update_poses();
         }
         for (object, layer) in layers {
-            world.object_mut(object).map(|mut it| it.set_layer(layer));
+            if let Some(mut it) = world.object_mut(object) {
+                it.set_layer(layer);
+            }
         }
-        environment.map(|own| *world.environment_mut() = own);
+        if let Some(own) = environment {
+            *world.environment_mut() = own;
+        }
         drawn
     }
 }
@@ -110,7 +118,9 @@ pub(crate) fn advance(desk: &mut Desk) {
         let is_selected = world.object(emitter).is_some_and(|it| upwards(it).any(|above| Some(above) == selected));
         let moves = is_selected && !staging.pauses_particles;
         has_moved |= moves;
-        world.object_mut(emitter).map(|mut it| ParticleSystem::preview(&mut it, if moves { seconds } else { 0.0 }));
+        if let Some(mut it) = world.object_mut(emitter) {
+            ParticleSystem::preview(&mut it, if moves { seconds } else { 0.0 });
+        }
     }
     let length = |pose: &Pose| world.playing(pose.object)?.clip_length(pose.clip.as_str()).ok();
     if staging.pose.take_if(|pose| Some(pose.object) != selected || length(pose).is_none()).is_some() {

@@ -117,7 +117,7 @@ fn of_image(file: &Path) -> Option<ColorImage> {
 
 fn of_heightmap(file: &Path) -> Option<ColorImage> {
     let surface = Terrain::load(&Assets::default(), file, Default::default()).ok()?.whole_surface();
-    Some(relief_map(&surface, Region { first: UVec2::ZERO, last: surface.size() - 1 }, SIDE))
+    Some(relief_map(&surface, Region { first: UVec2::ZERO, last: surface.size() - 1 }, SIDE).0)
 }
 
 fn photograph(game: &mut Game, file: &Path, used_as: FileUse) -> Result<ColorImage> {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use egui::{Event, Key};
 use orogen::host::{self, Devices, Program, Screen};
 use orogen::{RenderSettings, Result, WindowOptions, capture_told};
 use winit::event::WindowEvent;
@@ -72,6 +73,13 @@ impl App {
     }
 }
 
+/// Takes out the events that must wait for a later frame. egui moves the focus once in a frame, and drops what is typed
+/// in that frame, so a press of Tab gets a frame to itself.
+fn split_at_tab(events: &mut Vec<Event>) -> Vec<Event> {
+    let tab = events.iter().position(|event| matches!(event, Event::Key { key: Key::Tab, pressed: true, .. }));
+    events.split_off(tab.map_or(events.len(), |place| place.max(1)))
+}
+
 impl Program for App {
     fn opened(&mut self, screen: &mut Screen) {
         screen.is_srgb = false;
@@ -95,7 +103,14 @@ impl Program for App {
 
     fn frame(&mut self, screen: &mut Screen) -> Result<Option<Duration>> {
         let Some(input) = &mut self.input else { return Ok(None) };
-        let mut output = self.context.run_ui(input.take_egui_input(screen.window()), |ui| self.editor.ui(ui));
+        let mut heard = input.take_egui_input(screen.window());
+        if self.editor.desk.scenes.play.as_ref().is_none_or(|play| !play.has_input) {
+            input.egui_input_mut().events = split_at_tab(&mut heard.events);
+        }
+        if !input.egui_input().events.is_empty() {
+            self.context.request_repaint();
+        }
+        let mut output = self.context.run_ui(heard, |ui| self.editor.ui(ui));
         input.handle_platform_output(screen.window(), std::mem::take(&mut output.platform_output));
         let delay = output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::ZERO, |it| it.repaint_delay);
 

@@ -41,6 +41,23 @@ impl Route {
         Self { is_complete: end.is_none(), ..route }
     }
 
+    /// Moves each corner that turns by more than a right angle outwards, by up to `metres`.
+    ///
+    /// An agent turns a little before it reaches a corner. At a hairpin that would leave it on the near side of the
+    /// obstacle, and its next plan would send it back to the same corner.
+    pub fn widen_hairpins(&mut self, mut from: DVec3, metres: f64) {
+        let mut is_on_link = false;
+        for index in 1..self.corners.len() {
+            let (next, corner) = (self.corners[index].point, &mut self.corners[index - 1]);
+            let [inwards, onwards] =
+                [corner.point - from, next - corner.point].map(|it| it.with_y(0.0).normalize_or_zero());
+            from = corner.point;
+            if !std::mem::replace(&mut is_on_link, corner.link.is_some()) && !is_on_link && inwards.dot(onwards) < 0.0 {
+                corner.point += (inwards - onwards) * metres / 2.0;
+            }
+        }
+    }
+
     /// Adds the corners of a stretch with no link in it, and empties `gates`.
     fn pull(&mut self, mut apex: DVec3, gates: &mut Vec<[DVec3; 2]>, end: Corner) {
         gates.push([end.point; 2]);

@@ -50,6 +50,7 @@ impl AgentParameters {
         })
     }
 
+    #[expect(clippy::manual_clamp, reason = "`clamp` would let NaN through")]
     pub fn profile(self) -> Profile {
         /// The size steps from a default character's size to twice that.
         const STEPS: f32 = 3.0;

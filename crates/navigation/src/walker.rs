@@ -24,6 +24,13 @@ pub(crate) struct StepInput {
     pub delta: f32,
 }
 
+impl StepInput {
+    /// The distance from a corner at which the agent turns towards the next one.
+    fn turning_distance(&self, agent: &NavAgent) -> f64 {
+        0.4 * f64::from(self.radius) + f64::from(agent.speed * self.delta)
+    }
+}
+
 pub(crate) struct Walker {
     pub goal: Goal,
     pub build: AgentParameters,
@@ -73,7 +80,8 @@ impl Walker {
         let request = Request { from, goal, to: now.to, is_first, may_be_enclosed, most_gates: MOST_GATES };
         let wait = match planner.plan(&request, budget) {
             Plan::Waiting => return self.waited += 1,
-            Plan::Found(route, short_by) => {
+            Plan::Found(mut route, short_by) => {
+                route.widen_hairpins(from, now.turning_distance(agent));
                 (self.route, self.short_by, self.has_had_route, agent.blocked) = (route, short_by, true, false);
                 REPLAN_STEPS
             }
@@ -117,7 +125,7 @@ impl Walker {
         if let Some(last) = corners.last_mut().filter(|_| self.route.is_complete && self.short_by < 1e-3) {
             last.point = now.to.with_y(last.point.y);
         }
-        let near = 0.4 * radius + f64::from(agent.speed * now.delta);
+        let near = now.turning_distance(agent);
         while let [first, second, ..] = corners[..]
             && first.point.xz().distance(now.position.xz()) < near
         {

@@ -43,8 +43,6 @@ pub use orogen_navigation::prelude::*;
 #[cfg(feature = "physics")]
 pub use orogen_physics::prelude::*;
 pub use orogen_render::*;
-#[doc(hidden)]
-pub use orogen_scene::editing::position_to_decimals;
 pub use orogen_scene::particles::*;
 pub use orogen_scene::prefab::*;
 pub use orogen_scene::{
@@ -56,14 +54,16 @@ pub use orogen_scene::{
     SceneLoading, Scenes, ScreenPoint, Shader, Shading, Shape, Spin, State, StateKind, Stencil, StencilFace,
     StencilOperation, Tagged, Tags, Texture, ToneMapping, Topology, Unsaved, UvTransform, Winding, scene_schema,
 };
+#[doc(hidden)]
+pub use orogen_scene::{SCENE_FOLDERS, editing::position_to_decimals};
 #[cfg(feature = "script")]
 pub use orogen_script::prelude::*;
 pub use orogen_terrain::{
     Biome, BrushFalloff, BrushShape, ColorChannel, Curve, DryShape, DryVolume, Encoding, Erosion, Foundation,
     Georeference, Ground, GroundEdits, GroundHit, GroundState, HeightScale, Heightmap, Landscape, LatLon, Look, Mask,
-    Paint, PreciseGroundHit, Prop, PropInstance, ReadOptions, Refine, Region, Repeater, Revision, River, Road, Scatter,
-    ScatterLod, ScatterPart, Scattered, Sculpt, Solid, Spline, Splines, Stroke, Terrain, TerrainLayer, TerrainSurface,
-    Water, WaterHit,
+    OnGround, Paint, PreciseGroundHit, Prop, PropInstance, ReadOptions, Refine, Region, Repeater, Revision, River,
+    Road, Scatter, ScatterLod, ScatterPart, Scattered, Sculpt, Solid, Spline, Splines, Stroke, Terrain, TerrainLayer,
+    TerrainSurface, Water, WaterHit,
 };
 
 #[cfg(doctest)]
@@ -113,7 +113,8 @@ pub mod prelude {
         Audio, AudioBus, AudioClip, AudioListener, AudioSource, Music, ReverbPreset, ReverbZone, RollOff, SoundId,
     };
     pub use crate::{
-        Biome, Decal, DryShape, DryVolume, Foundation, Refine, Repeater, River, Road, Spline, Splines, StreamedScene,
+        Biome, Decal, DryShape, DryVolume, Foundation, OnGround, Refine, Repeater, River, Road, Spline, Splines,
+        StreamedScene,
     };
     #[cfg(feature = "script")]
     pub use crate::{FieldValue, Script, ScriptFile, Scripts};

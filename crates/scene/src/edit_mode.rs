@@ -6,6 +6,7 @@ use orogen_core::World;
 #[derive(Default)]
 pub(crate) struct Editing;
 
-pub(crate) fn is_editing(world: &World) -> bool {
+/// Whether an editor has this world open.
+pub fn is_editing(world: &World) -> bool {
     world.global::<Editing>().is_some()
 }

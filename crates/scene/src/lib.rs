@@ -47,7 +47,7 @@ pub use graphics::{Graphics, GraphicsChoices, Quality};
 pub use heavens::Heavens;
 pub use image::{BlockFormat, Blocks, Image, Pixels, decode_image};
 pub use light::{Falloff, Light, LightKind};
-pub use manager::Scenes;
+pub use manager::{SCENE_FOLDERS, Scenes};
 pub use material::{
     BlendFactor, BlendFormula, BlendOperation, BlendState, Compare, Cull, DepthState, Fill, Material, NormalGreen,
     Parameter, RasterState, Shader, Shading, State, StateKind, Stencil, StencilFace, StencilOperation, Winding,

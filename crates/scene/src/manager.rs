@@ -287,6 +287,9 @@ fn next_id(world: &mut World) -> SceneId {
     SceneId(loaded.next_id)
 }
 
+/// The folders of the asset root in which a scene's or a prefab's bare name is looked for.
+pub const SCENE_FOLDERS: [&str; 2] = ["scenes", "prefabs"];
+
 pub(crate) fn locate(world: &World, name: &Path) -> Result<PathBuf> {
     let (source, root) = (world.assets.source(), world.assets.root());
     if source.is_file(&root.join(name)) {
@@ -297,7 +300,7 @@ pub(crate) fn locate(world: &World, name: &Path) -> Result<PathBuf> {
     }
     let file = format!("{}.json", name.to_string_lossy());
     let beside_loaded = world.scene_files().into_iter().map(|(_, scene)| files::folder_of(&scene).to_owned());
-    let mut others = [root.join("scenes")].into_iter().chain(beside_loaded);
+    let mut others = SCENE_FOLDERS.map(|folder| root.join(folder)).into_iter().chain(beside_loaded);
     source
         .resolve(&root, &file)
         .or_else(|error| others.find_map(|folder| source.resolve(&folder, &file).ok()).ok_or(error))

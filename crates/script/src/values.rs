@@ -24,7 +24,9 @@ pub(crate) fn kind_of(value: &Value) -> String {
 }
 
 pub(crate) fn expected(wanted: &str, found: &Value) -> mlua::Error {
-    mlua::Error::RuntimeError(format!("expected {wanted}, found {}", kind_of(found)))
+    let found = kind_of(found);
+    let hint = if (wanted, &*found) == ("a vector", "a number") { "; use `vector.create(x, y, z)`" } else { "" };
+    mlua::Error::RuntimeError(format!("expected {wanted}, found {found}{hint}"))
 }
 
 fn not_finite(what: &str, value: impl std::fmt::Display) -> mlua::Error {

@@ -118,6 +118,15 @@ impl Ground for World {
     }
 }
 
+/// Returns the height of the highest ground above or below a point, without earthworks and holes.
+pub(crate) fn sculpted_height(world: &World, point: DVec3) -> Option<f64> {
+    let on_each = active_terrains(world).filter_map(|(_, terrain, to_world)| {
+        let local = to_world.inverse().transform_point3(point);
+        Some(to_world.transform_point3(local.with_y(terrain.surface().sculpted_height(local.xz())?)).y)
+    });
+    on_each.reduce(f64::max)
+}
+
 /// Returns the active terrains with their world matrices, skipping any whose matrix is not invertible.
 pub(crate) fn active_terrains(world: &World) -> impl Iterator<Item = (GameObject, &Terrain, DAffine3)> {
     world.each::<Terrain>().filter_map(|(id, terrain)| {

@@ -180,6 +180,9 @@ impl Heightmap {
         }
         if voids.count > 0 {
             voids.fill(&mut samples, size);
+        }
+        // Most surveys have a few voids, and there is nothing that the user could do about them.
+        if voids.count > samples.len() / 100 {
             notes.push(format!(
                 "voids were filled from the ground around them: {} of {} samples",
                 voids.count,

@@ -70,7 +70,8 @@ pub struct Screen {
 
 impl Screen {
     pub(super) fn open(event_loop: &ActiveEventLoop, options: &WindowOptions) -> Result<Self> {
-        let window = Arc::new(event_loop.create_window(attributes(options)).map_err(no_window)?);
+        let monitor = event_loop.primary_monitor().map(|it| it.size().to_logical(it.scale_factor()));
+        let window = Arc::new(event_loop.create_window(attributes(options, monitor)).map_err(no_window)?);
         let display = window.display_handle().map(|handle| handle.as_raw());
         let grab = match display {
             Ok(RawDisplayHandle::Xlib(_) | RawDisplayHandle::Xcb(_)) => Grab::X11,
@@ -345,15 +346,19 @@ impl Drop for Screen {
     }
 }
 
-fn attributes(options: &WindowOptions) -> WindowAttributes {
+/// The window is no larger than the `monitor`, if its size is known.
+#[cfg_attr(target_family = "wasm", expect(unused_variables))]
+fn attributes(options: &WindowOptions, monitor: Option<LogicalSize<u32>>) -> WindowAttributes {
     let attributes = Window::default_attributes().with_title(&options.title);
     // The page's style gives the canvas its size.
     #[cfg(target_family = "wasm")]
     return winit::platform::web::WindowAttributesExtWebSys::with_canvas(attributes, Some(super::web::page::canvas()));
     #[cfg(not(target_family = "wasm"))]
     {
+        let room = monitor.map(|size| glam::uvec2(size.width, size.height)).filter(|size| size.min_element() > 1);
+        let size = glam::UVec2::from(options.size).clamp(glam::UVec2::ONE, room.unwrap_or(glam::UVec2::MAX));
         let attributes = attributes
-            .with_inner_size(LogicalSize::<u32>::from(options.size.map(|side| side.max(1))))
+            .with_inner_size(LogicalSize::new(size.x, size.y))
             .with_fullscreen(options.fullscreen.then_some(Fullscreen::Borderless(None)))
             .with_window_icon(icon(options));
         // winit keeps one name for Wayland's `app_id` and X11's `WM_CLASS`.

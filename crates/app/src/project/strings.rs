@@ -62,8 +62,8 @@ pub(super) struct Strings<'a> {
     /// The strings that have been looked up, each with its use and with the extension or the path of the file that
     /// holds it.
     followed: BTreeSet<(String, Option<Kind>, String)>,
-    /// The strings that have been found to name a file.
-    matched: BTreeSet<String>,
+    /// The strings that have been found to name a file, each with its use.
+    matched: BTreeSet<(String, Option<Kind>)>,
     /// The strings that must name a file.
     expected: Vec<Name>,
     /// The strings that may be the bare name of a scene.
@@ -78,7 +78,8 @@ impl<'a> Strings<'a> {
     /// Follows the strings of every file in the survey, and of the files that this adds. `with_rust` adds those of
     /// `src`.
     pub fn follow_all(survey: &'a mut Survey, with_rust: bool) {
-        let scene_folders = BTreeMap::from([(survey.root.clone(), 0), (survey.root.join("scenes"), 0)]);
+        let scene_folders = orogen_scene::SCENE_FOLDERS.map(|folder| survey.root.join(folder));
+        let scene_folders = scene_folders.into_iter().chain([survey.root.clone()]).map(|folder| (folder, 0)).collect();
         let sources = if with_rust { survey.finder.find(&survey.root, "src/*.rs") } else { Vec::new() };
         let mut strings = Self {
             survey,
@@ -106,7 +107,11 @@ impl<'a> Strings<'a> {
         }
         // Rust code can give a name to a scene that has no file.
         let may_be_inserted = |name: &Name| name.kind == Some(Kind::Scene) && !sources.is_empty();
-        for name in strings.expected.iter().filter(|it| !strings.matched.contains(&it.text) && !may_be_inserted(it)) {
+        for name in strings
+            .expected
+            .iter()
+            .filter(|it| !strings.matched.contains(&(it.text.clone(), it.kind)) && !may_be_inserted(it))
+        {
             strings.survey.warn(name.problem("is the name of no file"));
         }
     }
@@ -254,7 +259,7 @@ impl<'a> Strings<'a> {
         if super::tests::is_test(file) || (name.text.starts_with('*') && self.survey.is_among_tests(file)) {
             return;
         }
-        self.matched.insert(name.text.clone());
+        self.matched.insert((name.text.clone(), name.kind));
         let Some(target) = self.survey.add(file, Some(&name.user), false) else { return };
         let blame = Problem { position: None, ..name.problem(&format!("takes {} into the game", file.display())) };
         if self.survey.open(file, Some(&name.user), kind) {

@@ -213,6 +213,20 @@ fn names_are_found_through_constants_escapes_placeholders_and_later_folders() {
 }
 
 #[test]
+fn a_prefab_is_found_by_its_bare_name_and_a_path_from_the_wrong_folder_gets_a_hint() {
+    let folder = scripted(r#"world.spawn_prefab("bell")"#, json!({}));
+    let bell = |clip: &str| json!({"version": 1, "objects": [{"components": {"audio_source": {"clip": clip}}}]});
+    folder.write("game/ring.wav", CHIME);
+    folder.write("game/prefabs/bell.json", bell("ring.wav").to_string());
+    let told = folder.run("check game").fails(1);
+    assert!(told.contains("write `../ring.wav`"), "{told}");
+
+    folder.write("game/prefabs/bell.json", bell("../ring.wav").to_string());
+    assert_eq!(folder.export(), ["prefabs/bell.json", "ring.wav", "scripts/game.luau"]);
+    folder.play("--frames 1").ok();
+}
+
+#[test]
 fn a_broken_file_that_only_a_script_names_is_reported_with_that_script() {
     for name in ["late.luau", "late.ogg", "late.png"] {
         let folder = scripted(&format!("print('{name}')"), json!({}));

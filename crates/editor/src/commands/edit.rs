@@ -6,7 +6,7 @@ use orogen_scene::editing::saved_owner;
 
 use crate::desk::Desk;
 use crate::dialogs::browser::{Purpose, choose_file};
-use crate::document::{Document, to_millimetres};
+use crate::document::{Document, bounds_of, to_millimetres};
 use crate::extensions::{Command, Extensions};
 use crate::sections;
 use crate::staging::Staging;
@@ -147,12 +147,17 @@ fn make_prefab(desk: &mut Desk) -> Result {
     })
 }
 
-/// Opens it where the selected instance stands, seen as it is now.
+/// Opens the selected instance's prefab in place. The view stays as it is, unless the instance is off its middle.
 fn open_prefab(desk: &mut Desk) -> Result {
-    let (eye, document) = (*desk.eye(), desk.document());
+    let (mut eye, middle, document) = (*desk.eye(), desk.middle(), desk.document());
     let Some(instance) = desk.selected().and_then(|it| document.world().object(document.instance_of(it)?)) else {
         return Ok(());
     };
+    // New objects appear in the middle of the view, so that must be on the prefab.
+    let bounds = bounds_of(document.world(), middle, &[instance.id()]);
+    if bounds.is_empty() || bounds.center().length() > bounds.half_size().length() {
+        eye.focus(document.world(), &[instance.id()]);
+    }
     let (eye, from) = (eye.relative_to(instance.precise_position(), instance.rotation()), document.path().to_owned());
     match document.prefab_file(instance.id()).and_then(|file| desk.scenes.find(&file)) {
         Some(place) => desk.scenes.switch_to(place),

@@ -55,6 +55,8 @@ struct Data {
     /// The column and row that go to the world's origin. Default: the middle.
     origin: Option<DVec2>,
     map: Option<Picture>,
+    /// The lowest and the highest point on the map.
+    heights: [f32; 2],
 }
 
 pub(crate) fn begin(desk: &mut Desk, file: PathBuf) -> Result {
@@ -70,7 +72,7 @@ fn read(desk: &mut Desk, file: PathBuf, encoding: Option<Encoding>) {
             terrain.as_ref().is_ok_and(|it| matches!(it.heightmap.get().scale(), HeightScale::Elevation { .. }));
         let data = terrain.map(|terrain| {
             let surface = terrain.whole_surface();
-            Data { crop: whole(&surface), terrain, surface, origin: None, map: None }
+            Data { crop: whole(&surface), terrain, surface, origin: None, map: None, heights: [0.0; 2] }
         });
         let (mut import, labels) =
             (Import { file, encoding, data, refine: is_survey.then_some(1.0), biome: None }, choices(desk, "Import"));
@@ -221,10 +223,12 @@ impl Data {
 
         let (Region { first, last }, is_folder) = (self.crop, self.is_folder());
         let side = (MAP_SIDE * ui.pixels_per_point()) as u32;
-        let rect = self
-            .map
-            .get_or_insert_with(|| Picture::new(relief_map(&self.surface, self.crop, side)))
-            .paint(ui.painter(), frame);
+        let draw = || {
+            let (image, heights) = relief_map(&self.surface, self.crop, side);
+            self.heights = heights;
+            Picture::new(image)
+        };
+        let rect = self.map.get_or_insert_with(draw).paint(ui.painter(), frame);
         let response = ui.interact(rect, ui.scope_id().with("map"), Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Map"));
         let sample = |at: Pos2| {
@@ -265,15 +269,12 @@ impl Data {
 
     fn describe(&mut self, ui: &mut Ui) {
         let Region { first, last } = self.crop;
-        let (metres, bounds) =
-            ((last - first).as_dvec2() * self.surface.step.xz(), self.surface.bounds_around(self.crop));
+        let (metres, [low, high]) = ((last - first).as_dvec2() * self.surface.step.xz(), self.heights);
         let (scale, unit) = if metres.max_element() >= 2000.0 { (1000.0, "km") } else { (1.0, "m") };
         ui.label(format!(
-            "{:.1} × {:.1} {unit}, from {:.0} to {:.0} m high",
+            "{:.1} × {:.1} {unit}, from {low:.0} to {high:.0} m high",
             metres.x / scale,
-            metres.y / scale,
-            bounds.min.y,
-            bounds.max.y
+            metres.y / scale
         ));
         match self.terrain.heightmap.get().tile_count() {
             Some(count) => ui.weak(format!("{count} tiles, which are all imported")),

@@ -81,7 +81,9 @@ impl Document {
     /// Adds the change that undoes what was just done to a step.
     pub(super) fn record(&mut self, label: &str, undo: FileChange) -> Result {
         self.step(label, |document| {
-            document.history.iter_mut().filter_map(|it| it.open.as_mut()).next().map(|open| open.files.push(undo));
+            if let Some(open) = document.history.iter_mut().filter_map(|it| it.open.as_mut()).next() {
+                open.files.push(undo);
+            }
             Ok(())
         })
     }

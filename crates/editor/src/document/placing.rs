@@ -122,8 +122,12 @@ impl Document {
         }
         self.step(&format!("Add {name}"), |document| {
             let object = match used_as {
-                FileUse::Model => document.stand(&name, point, &json!({"model": {"file": path}}))?,
-                FileUse::Prefab => document.stand(&name, point, &json!({"prefab": {"file": path}}))?,
+                FileUse::Model => {
+                    document.stand(&document.free_name(&name), point, &json!({"model": {"file": path}}))?
+                }
+                FileUse::Prefab => {
+                    document.stand(&document.free_name(&name), point, &json!({"prefab": {"file": path}}))?
+                }
                 FileUse::Sound => document.spawn(&name, point, &json!({"audio_source": {"clip": path}}))?,
                 FileUse::Heightmap => {
                     let is_survey = |map: Handle<Heightmap>| matches!(map.get().scale(), HeightScale::Elevation { .. });
@@ -146,6 +150,15 @@ impl Document {
             document.selection.set([object]);
             Ok(object)
         })
+    }
+
+    /// Returns `wish`, with a number after it if a root object has that name.
+    fn free_name(&self, wish: &str) -> String {
+        let world = self.world();
+        let is_free =
+            |name: &String| world.find_all(name).filter_map(|it| world.object(it)).all(|it| it.parent().is_some());
+        let numbered = (2..).map(|number| format!("{wish} {number}"));
+        [wish.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
     }
 
     pub(super) fn stand(&mut self, name: &str, point: DVec3, components: &Value) -> Result<GameObject> {
@@ -208,9 +221,9 @@ impl Document {
         self.step("Replace the terrain", |document| {
             document.change_each(&[terrain], "terrain", change)?;
             let world = &mut document.game.world;
-            position
-                .zip(world.object_mut(terrain))
-                .map(|(position, mut it)| it.set_precise_position(to_millimetres(position)));
+            if let Some((position, mut it)) = position.zip(world.object_mut(terrain)) {
+                it.set_precise_position(to_millimetres(position));
+            }
             world.sync();
             for (object, at, before) in standing {
                 let rise = world.precise_height_at(at.x, at.z).unwrap_or(before) - before;

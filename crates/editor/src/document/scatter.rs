@@ -159,7 +159,9 @@ impl Document {
     pub fn remove_tree(&mut self, tree: &Tree) -> Result {
         self.change_terrain("Remove a tree", tree.terrain, |terrain| {
             terrain.scatter = terrain.scatter_in_use().into_owned();
-            terrain.scatter.get_mut(tree.kind).map(|kind| kind.removed.push(tree.site));
+            if let Some(kind) = terrain.scatter.get_mut(tree.kind) {
+                kind.removed.push(tree.site);
+            }
         })
     }
 
@@ -176,8 +178,12 @@ impl Document {
             let id = document.spawn(&name, tree.position, &collider.unwrap_or_default())?;
             let mut object = super::fields::existing(&mut document.game.world, id)?.scaled([tree.instance.scale; 3]);
             object.set_rotation(upright_turn(&to_world) * tree.instance.rotation());
-            kind.prop.map(|kind| object.add(PropInstance { kind }));
-            kind.model.map(|model| object.add(ModelInstance::new(model)));
+            if let Some(kind) = kind.prop {
+                object.add(PropInstance { kind });
+            }
+            if let Some(model) = kind.model {
+                object.add(ModelInstance::new(model));
+            }
             for ScatterPart { mesh, material } in kind.parts {
                 object
                     .world

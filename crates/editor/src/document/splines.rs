@@ -46,7 +46,9 @@ impl Document {
         let local = existing(&mut self.game.world, object)?.precise_matrix().inverse().transform_point3(to);
         let local = to_millimetres(local).as_vec3();
         self.change_spline(object, |Spline { points, on_ground, .. }| {
-            points.get_mut(place).map(|point| *point = if *on_ground { local.with_y(point.y) } else { local });
+            if let Some(point) = points.get_mut(place) {
+                *point = if *on_ground { local.with_y(point.y) } else { local };
+            }
         })
     }
 

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use egui::{Rect, Response, Sense, Ui, vec2};
+use egui::{Galley, Rect, Response, Sense, Ui, vec2};
 use orogen::{Result, files};
 
 use crate::commands::place::{AssetFolder, place};
@@ -143,12 +144,7 @@ fn tile(ui: &mut Ui, desk: &mut Desk, path: &Path, is_folder: bool) {
             Icon::of_file(path, is_folder).paint(ui.painter(), frame.center(), 34.0, color);
         }
     }
-    let text = egui::WidgetText::from(&name).into_galley(
-        ui,
-        Some(egui::TextWrapMode::Truncate),
-        rect.width() - 4.0,
-        egui::TextStyle::Small,
-    );
+    let text = shortened(ui, &name, rect.width() - 4.0);
     ui.painter().galley(rect.center_bottom() - vec2(text.size().x / 2.0, 16.0), text, theme::TEXT);
 
     response.dnd_set_drag_payload(DraggedFile(path.to_owned()));
@@ -162,10 +158,27 @@ fn tile(ui: &mut Ui, desk: &mut Desk, path: &Path, is_folder: bool) {
     }
 }
 
+/// Lays out a file's name. If it is too wide, the middle is left out, because files often differ only at the end.
+fn shortened(ui: &Ui, name: &str, width: f32) -> Arc<Galley> {
+    const MOST_LETTERS: usize = 24;
+
+    let font = egui::TextStyle::Small.resolve(ui.style());
+    let lay_out = |text| ui.painter().layout_no_wrap(text, font.clone(), theme::TEXT);
+    let letters = Vec::from_iter(name.chars());
+    let keeping = |count: usize| {
+        let (head, tail) = (&letters[..count / 2], &letters[letters.len() - count.div_ceil(2)..]);
+        lay_out(head.iter().chain(&['…']).chain(tail).collect())
+    };
+    let whole = lay_out(name.to_owned());
+    let shorter = (0..letters.len().min(MOST_LETTERS)).rev().map(keeping);
+    [whole.clone()].into_iter().chain(shorter).find(|text| text.size().x <= width).unwrap_or(whole)
+}
+
 fn menu(ui: &mut Ui, desk: &mut Desk, path: &Path, is_folder: bool) {
     let used_as = FileUse::by_name(path, false);
     let [is_model, is_prefab] = [FileUse::Model, FileUse::Prefab].map(|kind| used_as == Some(kind) && !is_folder);
-    let entries: [(&str, bool, fn(&mut Desk, PathBuf) -> Result); 9] = [
+    type Action = fn(&mut Desk, PathBuf) -> Result;
+    let entries: [(&str, bool, Action); 9] = [
         ("Add to the scene", used_as.is_some(), |desk, file| place(desk, file, None)),
         ("Open", is_prefab, Desk::open_scene),
         ("Paint as scatter", is_model, paint_as_scatter),

@@ -156,7 +156,9 @@ fn layers(ui: &mut Ui, desk: &mut Desk, brushes: &mut Brushes) {
     brushes.layer = names.get(choose(ui, &names, chosen)).cloned().unwrap_or_default();
     let looks = [Look::Grass, Look::Rock, Look::Sand, Look::Snow, Look::Soil, Look::Gravel, Look::Forest];
     if let Some(look) = offer(ui, "Add a layer", looks.map(|look| (format!("{look:?}"), look))) {
-        report(desk.document_mut().add_layer(look)).map(|name| brushes.layer = name);
+        if let Some(name) = report(desk.document_mut().add_layer(look)) {
+            brushes.layer = name;
+        }
     }
 }
 
@@ -197,12 +199,15 @@ fn scatter(ui: &mut Ui, desk: &mut Desk, brushes: &mut Brushes) {
         terrain(desk).map(|it| Vec::from_iter(it.scatter_in_use().iter().enumerate().map(name))).unwrap_or_default();
     title(ui, "Scatter", "Their sizes and rules are in the terrain's inspector.");
     ui.horizontal_wrapped(|ui| {
-        offer_files(ui, desk, "Paint a model", &[FileUse::Model])
-            .map(|file| desk.later(|desk| paint_as_scatter(desk, file)));
+        if let Some(file) = offer_files(ui, desk, "Paint a model", &[FileUse::Model]) {
+            desk.later(|desk| paint_as_scatter(desk, file));
+        }
         for (label, is_painted) in [("Add a kind to paint", true), ("Add a kind everywhere", false)] {
             if let Some((prop, density)) = offer(ui, label, named_props()) {
-                report(desk.document_mut().add_scatter(Scatter::of_prop(prop, density), is_painted))
-                    .map(|kind| brushes.kind = kind);
+                if let Some(kind) = report(desk.document_mut().add_scatter(Scatter::of_prop(prop, density), is_painted))
+                {
+                    brushes.kind = kind;
+                }
             }
         }
     });
@@ -213,13 +218,14 @@ fn objects(ui: &mut Ui, desk: &mut Desk, Brushes { objects, .. }: &mut Brushes) 
     title(ui, &format!("Objects: {}", objects.name), "Each can be selected, moved and given a script.");
     ui.horizontal_wrapped(|ui| {
         let file = offer_files(ui, desk, "A model or a prefab", &[FileUse::Model, FileUse::Prefab]);
-        file.map(|file| desk.later(|desk| paint_as_objects(desk, file)));
+        if let Some(file) = file {
+            desk.later(|desk| paint_as_objects(desk, file));
+        }
         if let Some((prop, density)) = offer(ui, "A tree or a rock", named_props()) {
             (objects.name, objects.components) = (format!("{prop:?}").to_lowercase(), json!({"prop": {"kind": prop}}));
-            Scatter::of_prop(prop, density)
-                .expanded()
-                .collider
-                .map(|it| objects.components["collider"] = collider_of(it));
+            if let Some(it) = Scatter::of_prop(prop, density).expanded().collider {
+                objects.components["collider"] = collider_of(it);
+            }
             objects.spacing = (0.7 / density.sqrt()).ceil();
         }
     });

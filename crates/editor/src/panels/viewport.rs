@@ -178,6 +178,10 @@ fn game_view(ui: &mut Ui, desk: &mut Desk, response: &Response) {
         (_, true) => String::new(),
     };
     caption(ui.painter(), response.rect.center(), Align2::CENTER_CENTER, &text);
+    if play.has_input && play.stage.document.world().input.cursor_locked() {
+        let at = response.rect.center_bottom() - vec2(0.0, 8.0);
+        caption(ui.painter(), at, Align2::CENTER_BOTTOM, "Esc frees the pointer");
+    }
 }
 
 fn options(ui: &mut Ui, desk: &mut Desk, tool: &mut dyn Tool) {

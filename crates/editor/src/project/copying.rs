@@ -44,7 +44,10 @@ pub(crate) fn copy_into(folder: &Path, path: &Path) -> Result<PathBuf> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let home = if all.iter().any(clashes) { free_name(folder, &stem) } else { folder.to_owned() };
     for file in all.iter().filter(|file| !home.join(inner(file)).exists()) {
-        files::copy(file, &home.join(inner(file)))?;
+        // Not `files::copy`, which would leave the copy of a read-only file read-only.
+        let copy = home.join(inner(file));
+        files::make_room_for(&copy)?;
+        files::write_atomic(&copy, &files::read(file)?)?;
     }
     Ok(home.join(inner(&path)))
 }

@@ -62,8 +62,9 @@ impl Index {
             Meaning::FromFile => found(own, text).or_else(|| found(root, text)),
             Meaning::FromRoot => found(root, text).or_else(|| found(own, text)),
             Meaning::Scene => {
-                let names = [text.to_owned(), format!("{text}.json"), format!("scenes/{text}.json")];
-                names.iter().filter(|name| name.ends_with(".json")).find_map(|name| found(root, name))
+                let in_folders = orogen::SCENE_FOLDERS.map(|folder| format!("{folder}/{text}.json"));
+                let names = [text.to_owned(), format!("{text}.json")].into_iter().chain(in_folders);
+                names.filter(|name| name.ends_with(".json")).find_map(|name| found(root, &name))
             }
             Meaning::Module => {
                 ["luau", "lua"].iter().find_map(|it| found(own, &format!("{text}.{it}"))).or(found(own, text))

@@ -112,7 +112,9 @@ impl Tool for Transform {
                 let Some(to) = vertex.or_else(|| pointer.ground(desk.world())) else { return Ok(()) };
                 desk.document_mut().edit("Move", |world| {
                     for &(id, place) in places.iter() {
-                        world.object_mut(id).map(|mut it| it.set_precise_position(to_millimetres(place + to - *from)));
+                        if let Some(mut it) = world.object_mut(id) {
+                            it.set_precise_position(to_millimetres(place + to - *from));
+                        }
                     }
                     Ok(())
                 })

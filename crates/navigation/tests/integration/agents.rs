@@ -22,6 +22,21 @@ fn a_hundred_agents_get_through_one_gate() {
 }
 
 #[test]
+fn agents_of_any_speed_get_round_the_end_of_a_thin_wall() {
+    let mut random = Random(5);
+    for _ in 0..24 {
+        let mut world = floored(40.0);
+        let (end, speed) = (random.within(2.0, 6.0), random.within(1.0, 9.0));
+        block(&mut world, [end - 15.0, 1.0, 0.0], [30.0, 2.0, 0.05]);
+        let [from, to] =
+            [1.0, -1.0].map(|side| Vec3::new(random.within(-6.0, 0.0), 0.0, side * random.within(0.6, 2.0)));
+        let walker = sent(&mut world, from, to);
+        world.get_mut::<NavAgent>(walker).unwrap().speed = speed;
+        run_until(&mut world, 35, all_arrived);
+    }
+}
+
+#[test]
 fn agents_that_meet_head_on_pass_each_other_even_in_a_door() {
     let mut world = floored(40.0);
     for index in 0..16 {

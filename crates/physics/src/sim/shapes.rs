@@ -62,10 +62,12 @@ impl Geometry {
     }
 }
 
+/// A cached shape's asset, its convexity and the bits of its scale.
+type ShapeKey = ((AssetId, Forward), bool, [u32; 3]);
+
 #[derive(Default)]
 pub(super) struct Shapes {
-    /// The cached shapes, keyed by asset, convexity and the bits of the scale.
-    made: FxHashMap<((AssetId, Forward), bool, [u32; 3]), SharedShape>,
+    made: FxHashMap<ShapeKey, SharedShape>,
     /// The size of the cache after unused shapes were last dropped.
     kept: usize,
     watcher: AssetWatcher,

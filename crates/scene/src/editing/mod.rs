@@ -15,6 +15,7 @@ use serde_json::Value;
 pub use faults::{Fault, discard, faults, is_faulty, retry, shape_of, unread};
 
 use crate::edit_mode::Editing;
+pub use crate::edit_mode::is_editing;
 pub use crate::file::position::{position_from_decimals, position_to_decimals};
 pub use crate::manager::definitions;
 use crate::manager::{add_leniently, loaded, loaded_mut};

@@ -103,7 +103,8 @@ impl Links for Namer {
                 // Named by content, so a file that the old scene needs is never overwritten.
                 let mut hasher = DefaultHasher::new();
                 hasher.write(&bytes);
-                let path = format!("{}/{kind}-{:016x}.{extension}", self.side_folder, hasher.finish());
+                let noun = kind.rsplit(' ').next().unwrap_or(kind);
+                let path = format!("{}/{noun}-{:016x}.{extension}", self.side_folder, hasher.finish());
                 names.side_files.push((path.clone(), bytes));
                 path
             }

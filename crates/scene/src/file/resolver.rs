@@ -43,6 +43,18 @@ impl Resolver {
         spellings.sort();
         spellings.into_iter().collect()
     }
+
+    /// Adds a hint to the error for a path that was written from the asset root instead of from this file's folder.
+    fn with_hint(&self, error: Error, name: &str) -> Error {
+        let root = self.assets.root();
+        let depth = self.folder.strip_prefix(&root).map_or(0, |inner| inner.components().count());
+        if depth == 0 || !error.is_missing_file() || !self.assets.source().is_file(&root.join(name)) {
+            return error;
+        }
+        let mut problem = error.problems()[0].clone();
+        problem.message += &format!("; a path starts at this file's folder, so write `{}{name}`", "../".repeat(depth));
+        problem.into()
+    }
 }
 
 impl Links for Resolver {
@@ -61,7 +73,7 @@ impl Links for Resolver {
                 }
             }
             let names = || defined.into_iter().flat_map(|defined| defined.keys().cloned()).collect();
-            asset_type.find(&self.assets, (name, options), &self.folder, &names)
+            asset_type.find(&self.assets, (name, options), &self.folder, &names).map_err(|it| self.with_hint(it, name))
         });
         entry.clone()
     }

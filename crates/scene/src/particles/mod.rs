@@ -201,14 +201,14 @@ impl ParticleSystem {
     }
 
     /// Advances an object's particles by `seconds` in a world that is not running. A continuous system starts
-    /// prewarmed, and a system that finishes starts again. If `seconds` is 0, the system restarts only if its object
-    /// has moved.
+    /// prewarmed, and a system that finishes starts again. It also starts again when its object has moved, so that no
+    /// particles are left hanging at the old place.
     pub fn preview(me: &mut Object, seconds: f32) {
         let Some(system) = me.get::<Self>().filter(|system| check::fields(system).is_ok()).cloned() else { return };
         let is_current = |it: &ParticleHistory| it.space() == system.space && it.is_at(me.precise_position());
         match me.get::<ParticleHistory>().map(is_current) {
             Some(true) if seconds == 0.0 => return,
-            Some(false) if seconds == 0.0 => drop(me.remove::<ParticleHistory>()),
+            Some(false) => drop(me.remove::<ParticleHistory>()),
             _ => {}
         }
         let system = Self { prewarm: system.duration.is_none() && system.rate > 0.0, ..system };

@@ -22,16 +22,20 @@ fn water(WaterHit { object, height, normal, velocity }: WaterHit) -> FieldValue 
     record([("object", object.into()), ("height", height.into()), normal, velocity])
 }
 
-fn scattered(Scattered { terrain, kind, position, rotation, scale, .. }: Scattered) -> FieldValue {
+fn scattered(Scattered { terrain, kind, prop, position, rotation, scale, .. }: Scattered) -> FieldValue {
     let kind = FieldValue::place(Some(kind));
+    let prop = ("prop", serde_json::json!(prop).as_str().into());
     let (position, rotation) =
         (("position", position.into()), ("rotation", orogen_core::to_euler_degrees(rotation).into()));
-    record([("terrain", terrain.into()), ("kind", kind), position, rotation, ("scale", scale.into())])
+    record([("terrain", terrain.into()), ("kind", kind), prop, position, rotation, ("scale", scale.into())])
 }
 
 pub(super) fn bind(api: &mut Api) {
     api.declare("GroundHit", "point: vector, normal: vector");
-    api.declare("Scattered", "terrain: Object, kind: number, position: vector, rotation: vector, scale: number");
+    api.declare(
+        "Scattered",
+        "terrain: Object, kind: number, prop: string?, position: vector, rotation: vector, scale: number",
+    );
     api.declare("WaterHit", "object: Object, height: number, normal: vector, velocity: vector");
     api.of(Owner::Library("ground"));
     api.function(

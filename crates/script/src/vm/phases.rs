@@ -38,7 +38,13 @@ const CALLBACKS: &[&str] = &[
 
 /// Returns the callback that a script's method was probably meant to be. `has` tests whether the script has a method.
 pub(super) fn meant_callback(name: &str, has: impl Fn(&str) -> bool) -> Option<&'static str> {
+    const GODOT: [(&str, &str); 3] =
+        [("_ready", "start"), ("_process", "update"), ("_physics_process", "fixed_update")];
+
     let callbacks = || CALLBACKS.iter().copied();
+    if let Some((_, meant)) = GODOT.into_iter().find(|(godot, meant)| *godot == name && !has(meant)) {
+        return Some(meant);
+    }
     if name.starts_with('_') || callbacks().any(|callback| callback == name) {
         return None;
     }

@@ -52,6 +52,7 @@ fn a_misspelt_callback_is_warned_of() {
         ("on_collision", "on_collision_enter"),
         ("udpate", "update"),
         ("on_start", "start"),
+        ("_physics_process", "fixed_update"),
     ] {
         let expected = format!("1: the engine never calls `{name}`; did you mean `{meant}`?");
         assert_eq!(warnings(&mut Stage::of(&script(&[name]))), [expected]);

@@ -75,7 +75,7 @@ fn poses_and_families_are_those_of_the_world() {
         near(cart.orientation * cart.orientation * vector.create(1, 0, 0), -1, 0, 0)
         fails('cycle', function() me.parent = wheel end)
         fails('not finite', function() me.position = vector.one / 0 end)
-        fails('expected a vector, found a number', function() me.position = 3 end)
+        fails('expected a vector, found a number; use `vector.create', function() me.position = 3 end)
         fails('did you mean `position`?', function() return me.positon end)
         fails('`forward` cannot be set', function() me.forward = vector.one end)
         fails('a method takes `:`', function() me.look_at(vector.one) end)

@@ -305,6 +305,8 @@ pub struct Scattered {
     pub terrain: GameObject,
     /// Its index in the terrain's [scatter](crate::Terrain::scatter_in_use).
     pub kind: usize,
+    /// The generated model that it shows, if it is one.
+    pub prop: Option<Prop>,
     /// Where it stands on the ground.
     pub position: Vec3,
     /// The rotation at rest. Swaying in the wind is only visual.
@@ -328,6 +330,7 @@ pub(crate) fn near(world: &orogen_core::World, center: Vec2, radius: f32) -> Vec
             let placed = placer.within(touch.region).map(|instance| Scattered {
                 terrain: touch.id,
                 kind,
+                prop: scatter.prop,
                 position: touch.to_world.transform_point3(instance.position.as_dvec3()).as_vec3(),
                 rotation: turn * instance.rotation(),
                 scale: instance.scale,

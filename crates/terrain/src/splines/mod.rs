@@ -76,7 +76,7 @@ pub(crate) fn register(world: &mut World) {
     world.add_system(Stage::Sync, "splines", follow);
 }
 
-fn follow(world: &mut World) {
+pub(crate) fn follow(world: &mut World) {
     let has_any = world.find_with::<Spline>().or(world.find_with::<Foundation>()).is_some()
         || plan::strays(world).next().is_some();
     if !has_any && pools::Pool::all(world).next().is_none() && world.global::<SplineState>().is_none() {

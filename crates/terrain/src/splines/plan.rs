@@ -11,7 +11,7 @@ use super::curve::check_length;
 use super::earthworks::{Earthworks, FREEBOARD, Piece, Shape, Stretch};
 use super::pools::Pool;
 use super::{Curve, Foundation, Repeater, River, Road, Spline};
-use crate::ground::active_terrains;
+use crate::ground::{active_terrains, sculpted_height};
 use crate::paged::GroundKey;
 use crate::rect::{extent_of, overlap};
 use crate::{Revision, Terrain, Water};
@@ -261,19 +261,10 @@ fn check_layers(terrain: &Terrain, earthworks: &Earthworks) -> Result<(), String
 impl Line {
     /// Its spline's points in the world.
     fn points(&self, world: &World) -> Vec<DVec3> {
-        let grounds: Vec<_> = active_terrains(world)
-            .filter(|_| self.spline.on_ground)
-            .map(|(_, it, matrix)| (it.surface(), matrix))
-            .collect();
         let place = |point: DVec3| {
             let in_world = self.matrix.transform_point3(point);
-            let heights = grounds.iter().filter_map(|(surface, matrix)| {
-                let local = matrix.inverse().transform_point3(in_world);
-                Some(matrix.transform_point3(local.with_y(surface.sculpted_height(local.xz())?)).y)
-            });
-            heights
-                .reduce(f64::max)
-                .map_or(in_world, |ground| in_world.with_y(ground + point.y * self.matrix.y_axis.length()))
+            let ground = self.spline.on_ground.then(|| sculpted_height(world, in_world)).flatten();
+            ground.map_or(in_world, |ground| in_world.with_y(ground + point.y * self.matrix.y_axis.length()))
         };
         self.spline.points.iter().map(|point| place(point.as_dvec3())).collect()
     }

@@ -4,8 +4,8 @@ use glam::{DVec3, Vec3, Vec3Swizzles, vec2, vec3};
 use orogen_core::{GameObject, Handle, World};
 use orogen_scene::{Material, Mesh, MeshRenderer, Scenes};
 use orogen_terrain::{
-    Biome, Foundation, Ground, Paint, Prop, Repeater, River, Road, Scatter, Sculpt, Spline, Splines, Stroke, Terrain,
-    Water,
+    Biome, Foundation, Ground, OnGround, Paint, Prop, Repeater, River, Road, Scatter, Sculpt, Spline, Splines, Stroke,
+    Terrain, Water,
 };
 use proptest::prelude::*;
 
@@ -235,6 +235,25 @@ fn earthworks_give_the_same_ground_whether_they_come_before_or_after_sculpting()
     second.destroy(foundations[1]);
     synced(&mut second);
     assert!((second.height_at(pad.x, pad.z).unwrap() - pad.y - 2.0).abs() < 0.05);
+}
+
+#[test]
+fn objects_stand_on_the_ground_before_the_game_starts() {
+    let (natural, mut world) = (wooded(), wooded());
+    let chest = world.spawn("").at([-147.0, 0.0, -377.0]).with(OnGround { height: 0.5, lat_lon: None }).id();
+    let house = world.spawn("").at([-150.0, 0.0, -380.0]).with(OnGround::default()).id();
+    world.spawn("").child_of(house).with(Foundation::default());
+    let lost = world.spawn("").at([9e4, 7.0, 0.0]).with(OnGround::default()).id();
+    world.start();
+    let height = |world: &World, object| world.object(object).unwrap().position().y;
+    let floor = natural.height_at(-150.0, -380.0).unwrap();
+    assert!((natural.height_at(-147.0, -377.0).unwrap() - floor).abs() > 0.2, "the ground is too level to tell");
+    assert!((height(&world, house) - floor).abs() < 0.02 && (height(&world, chest) - floor - 0.5).abs() < 0.02);
+    assert_eq!((height(&world, lost), world.take_warnings().len()), (7.0, 1));
+
+    world.object_mut(chest).unwrap().set_position([0.0, 2000.0, 0.0]);
+    synced(&mut world);
+    assert_eq!(height(&world, chest), 2000.0);
 }
 
 #[test]
