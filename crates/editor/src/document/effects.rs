@@ -1,4 +1,4 @@
-//! Particle systems to start from, as their fields in a scene file.
+//! Particle system presets, written as the component's fields in a scene file.
 
 pub(crate) const FIRE: &str = r#"{"rate": 160, "prewarm": true, "lifetime": [0.5, 1], "shape": "disc", "shape_size": [0.6, 0.6, 0.6],
     "spread": 8, "speed": [0.5, 0.9], "outward_speed": -0.22, "gravity": [0, 1.4, 0], "noise": 1.8, "noise_size": 0.5, "noise_frequency": 1.5,

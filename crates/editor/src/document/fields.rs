@@ -1,4 +1,4 @@
-//! Reading and writing components, definitions and the environment, in the form that the scene's file gives them.
+//! Reading and writing components, definitions and the environment, in the JSON form that scene files use.
 
 use std::rc::Rc;
 use std::sync::LazyLock;
@@ -12,12 +12,12 @@ use serde_json::Value;
 
 use super::Document;
 
-/// Something that has fields.
+/// A part of the scene that has editable fields.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     /// An object's component of this name.
     Component(GameObject, String),
-    /// What the scene defines in this section, such as `materials`, under this name.
+    /// A definition in the scene, given by its section, such as `materials`, and its name.
     Definition(String, String),
     /// The background, ambient light and fog.
     Environment,
@@ -46,8 +46,8 @@ pub(super) fn existing(world: &mut World, object: GameObject) -> Result<Object<'
 }
 
 impl Document {
-    /// Every field, even those at their default. Paths start at the scene's folder. Values that did not load are as
-    /// the file has them.
+    /// Returns all of a target's fields, including those at their default. Paths are relative to the scene's folder.
+    /// Values that did not load are returned as written in the file.
     pub fn fields(&self, target: &Target) -> Result<Value> {
         self.with_unread_values(target, self.loaded_fields(target))
     }
@@ -68,8 +68,9 @@ impl Document {
         links::scope(self.links(), || value.to_json())
     }
 
-    /// Gives it these fields and the defaults of the rest, checked as those of a file are. A component that the
-    /// object lacks is added. If it has [problems](Self::problems) already, it may keep some.
+    /// Sets a target's fields, and resets those not given to their defaults. They are validated as when loading a file.
+    /// A component that the object lacks is added. A target that already has [problems](Self::problems) may keep some
+    /// of them.
     pub fn set_fields(&mut self, target: &Target, fields: &Value) -> Result {
         self.write_fields(target, fields, self.unread(target).is_some())
     }
@@ -93,7 +94,7 @@ impl Document {
         })
     }
 
-    /// Reads sound fields into the scene.
+    /// Writes valid fields into the scene.
     pub(super) fn assign_fields(&mut self, target: &Target, fields: &Value, links: Rc<dyn links::Links>) -> Result {
         let is_played = self.is_played();
         let (world, history) = (&mut self.game.world, &mut self.history);
@@ -101,7 +102,7 @@ impl Document {
         links::scope(links, || match target {
             Target::Component(object, name) => {
                 let kind = kind_named(world, name)?;
-                // A running script has to start again to take its new fields.
+                // A running script must restart to pick up its new fields.
                 let is_kept =
                     world.object(*object).is_some_and(|it| kind.is_on(it)) && !(is_played && name == "script");
                 let mut object = existing(world, *object)?;
@@ -127,7 +128,7 @@ impl Document {
         })
     }
 
-    /// Changes some fields of a component of each of these objects that has it.
+    /// Edits the fields of a component on each of these objects that has it.
     pub(crate) fn change_each(&mut self, objects: &[GameObject], name: &str, change: impl Fn(&mut Value)) -> Result {
         self.step(&format!("Change {name}"), |document| {
             objects.iter().try_for_each(|&object| {
@@ -152,7 +153,7 @@ impl Document {
         })
     }
 
-    /// Takes a component off each of these objects that has it.
+    /// Removes a component from each of these objects that has it.
     pub fn remove_component(&mut self, objects: &[GameObject], name: &str) -> Result {
         self.edit(&format!("Remove {name}"), |world| {
             let kind = kind_named(world, name)?;
@@ -169,7 +170,8 @@ impl Document {
         })
     }
 
-    /// Adds a definition to a section, such as `materials`, and returns its name: `wish`, unless that is taken.
+    /// Adds a definition to a section, such as `materials`. Returns its name, which is `wish` unless that name is
+    /// taken.
     pub fn define(&mut self, section: &str, wish: &str, fields: &Value) -> Result<String> {
         let kind = section_named(self.world(), section)?;
         let name = self.free_name(&kind, wish);
@@ -194,7 +196,7 @@ impl Document {
         taken.claim_like(wish)
     }
 
-    /// Gives a definition another name, and returns that: `wish`, unless it is taken.
+    /// Renames a definition. Returns the new name, which is `wish` unless that name is taken.
     pub fn rename_definition(&mut self, section: &str, name: &str, wish: &str) -> Result<String> {
         let section = section_named(self.world(), section)?;
         let asset = defined(self.world(), &section, name)?;
@@ -206,7 +208,7 @@ impl Document {
         })
     }
 
-    /// The name of an object that is drawn with a definition.
+    /// Returns the name of an object that uses this definition as its mesh or material.
     pub(crate) fn user_of(&self, section: &str, name: &str) -> Option<String> {
         let world = self.world();
         let asset = defined(world, &section_named(world, section).ok()?, name).ok()?.id();
@@ -216,7 +218,7 @@ impl Document {
         Some(world.object(user)?.name().to_owned())
     }
 
-    /// Takes a definition out of its section. It is saved all the same for as long as anything uses it.
+    /// Removes a definition from its section. It is still saved as long as anything uses it.
     pub fn undefine(&mut self, section: &str, name: &str) -> Result {
         let asset = defined(self.world(), &section_named(self.world(), section)?, name)?;
         self.edit(&format!("Remove {name}"), |world| {
@@ -225,7 +227,7 @@ impl Document {
         })
     }
 
-    /// Defines a copy of the material that `name` means, and returns the copy's name.
+    /// Defines a copy of the material called `name`, and returns the copy's name.
     pub(crate) fn copy_material(&mut self, name: Option<&str>, wish: &str) -> Result<String> {
         let section = section_named(self.world(), "materials")?;
         let links = self.links();

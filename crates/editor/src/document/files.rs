@@ -1,7 +1,8 @@
-//! Moving, deleting and writing the project's files, as steps that can be undone.
+//! Moving, deleting and writing the project's files, as undo steps.
 //!
-//! Objects hold assets by their old paths. So when a file that the scene uses is moved, the scene is read again into a
-//! new document, and the old one is kept with its history. Undoing the move brings that one back.
+//! Objects refer to assets by the paths they were loaded from. So when a file that the scene uses is moved, the scene
+//! is reloaded into a new document, and the old document is kept with its history. Undoing the move restores the old
+//! document.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,7 @@ use orogen::{Error, GameObject, Origin, Prefabs, Result, files};
 use super::Document;
 use crate::project::{FileChange, FileEvent, Index, Relocation, file_name, normalized};
 
-/// A move, and the document on its other side.
+/// A file move, and the document that undoing or redoing the move switches to.
 pub(super) struct Crossing {
     pub label: String,
     change: FileChange,
@@ -19,11 +20,11 @@ pub(super) struct Crossing {
 }
 
 impl Document {
-    /// So many moves of files that the scene uses can be undone.
+    /// The maximum number of undoable moves of files that the scene uses.
     const MOST_CROSSINGS: usize = 8;
 
-    /// Renames or moves a file or a folder of the project. Every reference follows: in scenes, prefabs, materials, models
-    /// and scripts. If the scene uses it, its objects get new ids.
+    /// Renames or moves a file or a folder of the project, and updates every reference in scenes, prefabs, materials,
+    /// models and scripts. If this scene uses the file, the scene's objects get new ids.
     pub fn move_file(&mut self, from: &Path, to: &Path) -> Result {
         let (from, to) = (self.folder().join(from), self.folder().join(to));
         let (from, to) = (normalized(&from), normalized(&to));
@@ -56,7 +57,7 @@ impl Document {
         Ok(())
     }
 
-    /// Puts a file or a folder in the project's `.trash`. It fails if this scene or any file uses it.
+    /// Moves a file or a folder to the project's `.trash`. Fails if this scene or any other file uses it.
     pub fn delete_file(&mut self, path: &Path) -> Result {
         let path = normalized(&self.folder().join(path));
         if self.path.starts_with(&path) || self.uses(&path)? {
@@ -78,7 +79,7 @@ impl Document {
         })
     }
 
-    /// Adds the change that undoes what was just done to a step.
+    /// Adds `undo`, the inverse of a file change that was just made, to the current undo step.
     pub(super) fn record(&mut self, label: &str, undo: FileChange) -> Result {
         self.step(label, |document| {
             if let Some(open) = document.history.iter_mut().filter_map(|it| it.open.as_mut()).next() {
@@ -88,7 +89,7 @@ impl Document {
         })
     }
 
-    /// Takes in a change that this document has made, and keeps it for the others.
+    /// Handles a file change that this document made, and queues it for the other open documents.
     pub(super) fn notice(&mut self, event: Option<FileEvent>) -> Result {
         self.file_events.extend(event.clone());
         if let Some(FileEvent::Written(file)) = event { self.reload(&file) } else { Ok(()) }
@@ -110,7 +111,8 @@ impl Document {
         std::mem::take(&mut self.file_events)
     }
 
-    /// Takes in a change that another document has made. If that moved a file which it uses, its history starts again.
+    /// Handles a file change that another document made. If a file that this document uses was moved, its undo history
+    /// is cleared.
     pub(crate) fn follow(&mut self, event: &FileEvent) -> Result {
         match event {
             FileEvent::Written(file) if *file == self.path && !self.is_modified() && self.is_changed_on_disk() => {
@@ -132,7 +134,7 @@ impl Document {
         work(&copy, files::read_text(&copy)?)
     }
 
-    /// The scene as it is after a move, unless that means nothing to it or to its history.
+    /// Reloads the scene after a file move. Returns `None` if the move affects neither the scene nor its history.
     fn reopened(&self, relocation: &Relocation, is_in_step: bool) -> Result<Option<Self>> {
         let is_affected =
             relocation.moves(&self.path) || self.world().assets.files().iter().any(|it| relocation.changes(it));
@@ -152,7 +154,7 @@ impl Document {
         }))
     }
 
-    /// Undoes or redoes the move at an end of its history.
+    /// Undoes or redoes the file move at either end of this document's history.
     pub(super) fn cross(&mut self, is_undo: bool) -> Result<bool> {
         let (root, is_in_step) = (self.root(), !self.is_changed_on_disk());
         let side = if is_undo { &mut self.before } else { &mut self.after };
@@ -163,7 +165,7 @@ impl Document {
         std::mem::swap(self, &mut crossing.other);
         let left = &mut crossing.other;
         self.set_path(relocation.new_path(&left.path));
-        // If the other has been saved, the file no longer holds what this one saved.
+        // If the other document has been saved, the file no longer holds what this one saved.
         if std::mem::take(&mut left.disk.has_saved) {
             (self.disk.saved, self.disk.has_saved) = (None, true);
         }
@@ -175,17 +177,17 @@ impl Document {
         Ok(true)
     }
 
-    /// Whether the scene, as it is now, refers to something at or below a path.
+    /// Whether the scene, including its unsaved changes, refers to something at or below `path`.
     pub(crate) fn uses(&self, path: &Path) -> Result<bool> {
         self.with_text(|copy, text| Ok(Index::of(&self.root()).refers_to(copy, &text, path)))
     }
 
-    /// The project's files that refer to a file, or to anything in a folder, as they are saved.
+    /// Returns the project files that, as saved on disk, refer to a file or to anything in a folder.
     pub fn users_of(&self, path: &Path) -> Vec<PathBuf> {
         Index::of(&self.root()).users_of(&normalized(&self.folder().join(path)))
     }
 
-    /// The objects with a component that needs a file, itself or through a material or another asset.
+    /// Returns the objects with a component that uses a file, directly or through a material or another asset.
     pub(crate) fn objects_using(&self, path: &Path) -> Vec<GameObject> {
         let (world, mut known) = (self.world(), rustc_hash::FxHashMap::default());
         let mut needs = |reference: &Reference| {

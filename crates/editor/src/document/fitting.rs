@@ -7,9 +7,9 @@ use serde_json::json;
 use super::{Document, to_millimetres};
 
 impl Document {
-    /// Sizes the `collider` or the `foundation` of each of these objects to the meshes on and below it.
+    /// Sizes the `collider` or the `foundation` of each of these objects to its meshes and those of its descendants.
     pub fn fit_to_meshes(&mut self, objects: &[GameObject], component: &str) -> Result {
-        /// The metres by which a foundation reaches past the walls.
+        /// How far a foundation extends past the walls, in metres.
         const APRON: f64 = 1.0;
 
         self.step(&format!("Fit {component}"), |document| {

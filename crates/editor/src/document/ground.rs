@@ -1,4 +1,4 @@
-//! Brushing the terrain.
+//! Terrain brushes.
 
 use glam::{DVec3, Quat, Vec2, Vec3, Vec3Swizzles};
 use orogen::{BrushFalloff, BrushShape, GameObject, Ground, Handle, Mask, Paint, Result, Sculpt, Stroke, World};
@@ -14,55 +14,55 @@ pub enum BrushAction {
     Raise,
     /// Evens out bumps.
     Smooth,
-    /// Levels it at this height.
+    /// Levels the ground at this height.
     Flatten(f32),
-    /// Makes an even slope between two points of the world, wherever the brush is.
+    /// Makes an even slope between two world positions, regardless of where the brush is.
     Ramp([Vec3; 2]),
-    /// Adds bumps; inverted, it takes the same ones away.
+    /// Adds bumps; inverted, it subtracts the same bumps.
     Noise,
     /// Cuts gullies, and lets steep ground slide.
     Erode,
-    /// Paints the layer of this name; inverted, it takes all paint away.
+    /// Paints the layer of this name; inverted, it erases all paint.
     Paint(String),
     /// Cuts holes; inverted, it fills them.
     Holes,
-    /// Paints this entry of the terrain's `scatter`; inverted, it erases it.
+    /// Paints the terrain's `scatter` entry with this index; inverted, it erases that entry's instances.
     Scatter(usize),
     /// Erases every tree, bush and rock of the scatter, and leaves the low plants.
     Clear,
-    /// Puts objects on the ground; inverted, it deletes those that it has put there.
+    /// Places objects on the ground; inverted, it deletes the objects it placed.
     Objects(PaintedObjects),
 }
 
-/// The objects that a brush paints. They get a parent that is named after them.
+/// The objects that a brush paints. They are grouped under a parent that is named after them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PaintedObjects {
-    /// Each one's name.
+    /// The name of each object.
     pub name: String,
-    /// Its components, as a scene file has them.
+    /// Each object's components, as written in a scene file.
     pub components: Value,
-    /// The least metres between two.
+    /// The minimum distance between two objects, in metres.
     pub spacing: f32,
-    /// Whether they lean with the slope.
+    /// Whether the objects tilt to match the slope.
     pub follows_slope: bool,
 }
 
 /// A round brush for terrains.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Brush {
-    /// What it does.
+    /// What the brush does.
     pub action: BrushAction,
-    /// In metres.
+    /// The radius, in metres.
     pub radius: f32,
-    /// From 0 to 1.
+    /// The strength, from 0 to 1.
     pub strength: f32,
-    /// Whether it does the opposite.
+    /// Whether the action is inverted.
     pub is_inverted: bool,
-    /// How it fades towards its rim.
+    /// How the strength fades towards the rim.
     pub falloff: BrushFalloff,
-    /// A picture that multiplies its strength.
+    /// An image that multiplies the strength.
     pub stamp: Option<Handle<Mask>>,
-    /// Degrees by which that is turned.
+    /// The rotation of the stamp, in degrees.
     pub angle: f32,
 }
 
@@ -74,9 +74,10 @@ impl Default for Brush {
 }
 
 impl Document {
-    /// Holds a brush on a world X and Z for so many seconds. [`hold`](Self::hold) makes a stroke of many such dabs.
+    /// Applies a brush at a world X and Z for `seconds`. Use [`hold`](Self::hold) to merge many such dabs into one
+    /// stroke.
     pub fn apply_brush(&mut self, brush: &Brush, center: Vec2, seconds: f32) -> Result {
-        /// At full strength, the share of the way that is gone in a second is 1 − e^−this.
+        /// At full strength, the ground moves 1 − e^−RATE of the way to its target in one second.
         const RATE: f32 = 14.0;
 
         if self.has_backdrop() {
@@ -99,7 +100,7 @@ impl Document {
         let sparse = if *action == BrushAction::Clear { self.sparse_kinds() } else { Vec::new() };
         let dab = |world: &mut World, center: Vec2, shape: BrushShape| match (action, is_inverted) {
             (BrushAction::Raise, _) => world.sculpt(center, shape, Stroke::Raise(metres)),
-            // One pass reaches only a sample's neighbours.
+            // Smooth several times, because one pass reaches only a sample's neighbours.
             (BrushAction::Smooth, _) => {
                 (0..4).try_for_each(|_| world.sculpt(center, shape.clone(), Stroke::Smooth((4.0 * share).min(1.0))))
             }
@@ -131,7 +132,7 @@ impl Document {
         })
     }
 
-    /// `share` is of the room under the brush that it tries to fill.
+    /// `share` is the fraction of the area under the brush to try to fill.
     fn paint_objects(&mut self, painted: &PaintedObjects, brush: &Brush, center: Vec2, share: f32) -> Result {
         const MOST_TRIES: f32 = 64.0;
 

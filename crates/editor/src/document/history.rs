@@ -1,7 +1,7 @@
 //! Undo and redo.
 //!
-//! A step holds the other side of all that it changed. Undoing and redoing are the same thing: the step and
-//! the scene change places.
+//! A step stores the other version of everything it changed. Undo and redo are the same operation: the step's data is
+//! swapped with the scene's.
 
 use std::collections::VecDeque;
 use std::mem::swap;
@@ -23,12 +23,12 @@ pub(super) struct Others {
     unread: UnreadParts,
     assets: Vec<AssetVersion>,
     pub ground: GroundBackup,
-    /// The document flips these, as that can fail.
+    /// The file changes. The document undoes and redoes these itself, because doing so can fail.
     pub files: Vec<FileChange>,
 }
 
 impl Others {
-    /// Call it before the asset is edited.
+    /// Records an asset's current version. Call this before editing the asset.
     pub fn keep(&mut self, asset: &AnyHandle) {
         if self.assets.iter().all(|kept| kept.asset().id() != asset.id()) {
             self.assets.push(asset.version());
@@ -58,7 +58,7 @@ impl Others {
 }
 
 struct Step {
-    /// The state that it leads to.
+    /// The id of the history state after this step.
     state: u64,
     objects: Delta,
     others: Others,
@@ -67,12 +67,12 @@ struct Step {
 
 pub(super) struct History {
     checkpoint: Checkpoint,
-    /// The step that has begun and not ended.
+    /// The step in progress.
     pub open: Option<Others>,
     depth: usize,
     done: VecDeque<Step>,
     undone: Vec<Step>,
-    /// The state before all that is `done`, and the newest that there ever was.
+    /// Two state ids: the state before the first step in `done`, and the highest id issued so far.
     states: [u64; 2],
 }
 
@@ -85,7 +85,7 @@ impl History {
         Self { checkpoint, open: None, depth: 0, done: VecDeque::new(), undone: Vec::new(), states: [0; 2] }
     }
 
-    /// Says whether a step begins here.
+    /// Enters a step, which may be nested. Returns whether a new step begins here.
     pub fn enter(&mut self, label: &str, world: &mut World, selection: &Selection) -> bool {
         if self.depth == 0 && self.open.as_ref().is_some_and(|open| open.label != label) {
             self.finish(world);
@@ -106,13 +106,13 @@ impl History {
         is_new
     }
 
-    /// Says whether that was the outermost [`enter`](Self::enter).
+    /// Returns whether this call matches the outermost [`enter`](Self::enter).
     pub fn leave(&mut self) -> bool {
         self.depth -= 1;
         self.depth == 0
     }
 
-    /// Ends the open step, and says whether that changed anything.
+    /// Ends the open step, and returns whether it changed anything.
     pub fn finish(&mut self, world: &mut World) -> bool {
         let Some(mut others) = self.open.take() else { return false };
         let objects = self.checkpoint.advance(world);
@@ -139,12 +139,12 @@ impl History {
         true
     }
 
-    /// What the step that is next to be undone or redone does to files, if there is such a step.
+    /// Returns the file changes of the next step to undo or redo, if there is such a step.
     pub fn next_files(&mut self, is_undo: bool) -> Option<&mut Vec<FileChange>> {
         (if is_undo { self.done.back_mut() } else { self.undone.last_mut() }).map(|step| &mut step.others.files)
     }
 
-    /// Undoes or redoes that step. None may be open.
+    /// Undoes or redoes the next step. No step may be open.
     pub fn travel(&mut self, is_undo: bool, world: &mut World, selection: &mut Selection) {
         let Some(mut step) = (if is_undo { self.done.pop_back() } else { self.undone.pop() }) else { return };
         self.checkpoint.flip(world, &mut step.objects);
@@ -156,7 +156,7 @@ impl History {
         self.undone.clear();
     }
 
-    /// Whether it still has its first step.
+    /// Whether the history still has its first step.
     pub fn is_whole(&self) -> bool {
         self.states[0] == 0
     }

@@ -1,4 +1,4 @@
-//! What holds for the fields that are not set, and the names that a field can take.
+//! The effective values of unset fields, and the names that a field can take.
 
 use glam::Vec3Swizzles;
 use orogen::prelude::*;
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Document, Target};
 
 impl Document {
-    /// The values of those of a target's fields whose default depends on something else.
+    /// Returns the effective values of a target's fields whose defaults depend on something else.
     pub(crate) fn in_effect(&self, target: &Target) -> Value {
         let (world, environment) = (self.world(), self.world().environment());
         match target {
@@ -31,7 +31,7 @@ impl Document {
     fn of_terrain(&self, terrain: &Terrain) -> Result<Value> {
         let surface = terrain.whole_surface();
         let (cell, bounds) = (surface.step.xz().as_vec2(), surface.data_bounds());
-        // With seeds of their own, the kinds stay where they are when one before them is removed.
+        // Explicit seeds keep each kind's instances in place when an earlier kind is removed.
         let scatter = terrain.scatter_in_use().into_owned().into_iter().enumerate();
         let scatter = Vec::from_iter(scatter.map(|(index, kind)| Scatter { seed: Some(kind.seed_at(index)), ..kind }));
         let [layers, scatter] = [reflect::Value::of(&*terrain.layers_in_use())?, reflect::Value::of(&scatter)?];
@@ -45,7 +45,7 @@ impl Document {
         }))
     }
 
-    /// The names of a `clip`, a `node` or a `material` of an object's model, or of a `terrain layer`.
+    /// Lists the names of one `kind`: `clip`, `node` or `material` of the object's model, or `terrain layer`.
     pub(crate) fn names(&self, kind: &str, object: GameObject) -> Vec<String> {
         let world = self.world();
         let model = world.get::<ModelInstance>(object).map(|it| it.file.get());

@@ -1,4 +1,4 @@
-//! A scene that is being edited, and all that can be done to it.
+//! A scene that is being edited, and the operations on it.
 
 pub(crate) mod effects;
 mod fields;
@@ -47,14 +47,14 @@ use crate::project::FileEvent;
 
 /// A scene with its file, its selection and its undo history. Its world never runs, so no behaviour starts.
 ///
-/// Each method that changes the scene is one step to undo, or fails and changes nothing.
+/// Each method that changes the scene is one undo step. A method that fails changes nothing.
 pub struct Document {
     /// The objects that commands act on.
     pub selection: Selection,
     pub(crate) game: Game,
-    /// Absolute. The file need not exist yet.
+    /// The absolute path of the scene file, which need not exist yet.
     path: PathBuf,
-    /// `None` for a game that is being played, whose changes are not kept.
+    /// `None` in play mode, where changes are not kept.
     history: Option<History>,
     setup: Setup,
     disk: Disk,
@@ -64,12 +64,12 @@ pub struct Document {
     revision: u64,
     identity: u64,
     is_held: bool,
-    /// The moves of files that come before and after all of its history.
+    /// The file moves that come before and after this document's history.
     before: Option<Box<Crossing>>,
     after: Option<Box<Crossing>>,
-    /// What it has done to files, which other documents have yet to hear of.
+    /// File changes that this document made, and that the other documents have not been told about yet.
     file_events: Vec<FileEvent>,
-    /// For a prefab that was opened where it stands, the environment there.
+    /// For a prefab that was opened in place, the environment of the surrounding scene.
     backdrop_light: Option<Environment>,
 }
 
@@ -107,7 +107,7 @@ impl Document {
         &self.game.world
     }
 
-    /// The file that it is saved to, which need not exist yet.
+    /// The file that the scene is saved to, which need not exist yet.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -116,7 +116,7 @@ impl Document {
         orogen::files::folder_of(&self.path)
     }
 
-    /// The folder of its project.
+    /// The folder of the scene's project.
     pub(crate) fn root(&self) -> PathBuf {
         Project::root_for(&self.path)
     }
@@ -125,14 +125,14 @@ impl Document {
         self.history.is_none()
     }
 
-    /// Makes any change to the objects, the environment or the layers as one step, which `label` names in the
-    /// Edit menu. Edits to assets are undone only if they are made by [`set_fields`](Self::set_fields) or
+    /// Makes any change to the objects, the environment or the layers as one undo step, which `label` names in the Edit
+    /// menu. Edits to assets can be undone only if they are made by [`set_fields`](Self::set_fields) or
     /// [`apply_brush`](Self::apply_brush).
     pub fn edit<R>(&mut self, label: &str, change: impl FnOnce(&mut World) -> Result<R>) -> Result<R> {
         self.step(label, |document| change(&mut document.game.world))
     }
 
-    /// Makes several changes as one step.
+    /// Makes several changes as one undo step.
     pub fn step<R>(&mut self, label: &str, change: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
         let Self { history, game, selection, .. } = self;
         let is_new = history.as_mut().is_some_and(|history| history.enter(label, &mut game.world, selection));
@@ -148,7 +148,8 @@ impl Document {
         outcome
     }
 
-    /// While held, as during a drag or a stroke, changes with the same label are one step.
+    /// Holds the current undo step open, as during a drag or a brush stroke. While it is held, changes with the same
+    /// label merge into one step.
     pub fn hold(&mut self, is_held: bool) {
         self.is_held = is_held;
         if let Some(history) = self.history.as_mut().filter(|_| !is_held) {
@@ -159,19 +160,19 @@ impl Document {
         }
     }
 
-    /// Takes back the step that is being held, as if it had never begun.
+    /// Reverts the step that is being held, and leaves no trace of it in the history.
     pub fn cancel_step(&mut self) {
         if self.history.as_mut().is_some_and(|history| history.cancel(&mut self.game.world, &mut self.selection)) {
             self.follow_prefabs();
         }
     }
 
-    /// Takes back the last step, and says whether there was one.
+    /// Undoes the last step, and returns whether there was one.
     pub fn undo(&mut self) -> bool {
         report(self.travel(true)).unwrap_or_default()
     }
 
-    /// Makes the last step that was undone again, and says whether there was one.
+    /// Redoes the last undone step, and returns whether there was one.
     pub fn redo(&mut self) -> bool {
         report(self.travel(false)).unwrap_or_default()
     }
@@ -189,7 +190,7 @@ impl Document {
             self.note_rewritten(is_in_step);
         }
         events.into_iter().for_each(|event| _ = report(self.notice(event)));
-        // Files may have been reloaded since then.
+        // Prefab files may have been reloaded since the step was recorded.
         self.follow_prefabs();
         Ok(true)
     }
@@ -200,37 +201,38 @@ impl Document {
         [undo.or(self.before.as_ref().map(|it| &*it.label)), redo.or(self.after.as_ref().map(|it| &*it.label))]
     }
 
-    /// Stands for one state of the history. `None` in the middle of a step.
+    /// Returns the id of the current history state, or `None` in the middle of a step.
     pub(crate) fn state(&self) -> Option<u64> {
         self.history.as_ref()?.state()
     }
 
-    /// Brings all that follows from the components up to date.
+    /// Updates everything that is derived from the components.
     pub(crate) fn settle(&mut self) {
         self.problems.has_failures |= report(self.game.report()).is_none();
-        // Left to the renderer, this would count as a part of the next edit.
+        // If this were left to the renderer, it would count as part of the next edit.
         self.game.world.pose_meshes();
         self.game.world.flush();
         self.selection.retain(|object| self.game.world.exists(object));
         self.revision = next_revision();
     }
 
-    /// What happened to its objects since the last call.
+    /// Reads the changes to the objects since the last call.
     pub(crate) fn take_changes(&mut self, changes: &mut Vec<Change>) {
         self.game.world.read_changes(&self.cursor, changes);
     }
 
-    /// Has the next [`take_changes`](Self::take_changes) list every object as new.
+    /// Makes the next [`take_changes`](Self::take_changes) list every object as new.
     pub(crate) fn watch_anew(&mut self) {
         self.cursor = self.game.world.watch(None);
     }
 
-    /// Differs once its objects are those of another world.
+    /// Returns an id that changes when the document's world is replaced.
     pub(crate) fn identity(&self) -> u64 {
         self.identity
     }
 
-    /// Selects what is selected in the document that it is a copy of. A saved scene keeps its objects' order.
+    /// Copies the selection from `original`, which this document is a copy of. Objects are matched by their order,
+    /// which saving preserves.
     pub(crate) fn select_as_in(&mut self, original: &Self) {
         let saved = |document: &Self| orogen::SavedWorlds::saved_objects(document.world());
         if !original.selection.objects().is_empty() {
@@ -239,7 +241,8 @@ impl Document {
         }
     }
 
-    /// Changes whenever the scene or the selection may have. No other document ever has the same.
+    /// Returns a number that changes whenever the scene or the selection may have changed. It is unique across
+    /// documents.
     pub(crate) fn revision(&self) -> u64 {
         self.revision.max(self.selection.revision())
     }

@@ -1,7 +1,7 @@
-//! What references are called in the inspector.
+//! The names that the Inspector uses for references.
 //!
-//! An asset has the name that a scene file would give it, if it has one yet. Any other gets a name that only this
-//! editor knows, such as `(its own material)`.
+//! An asset has the name that a scene file would give it, if it has one yet. Any other asset gets an editor-only name,
+//! such as `(its own material)`.
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
@@ -18,11 +18,11 @@ pub(super) struct Names {
     assets: Assets,
     layers: RefCell<Layers>,
     definitions: RefCell<Vec<(String, AnyHandle)>>,
-    /// The assets that no file has a name for.
+    /// The assets with editor-only names.
     own: RefCell<FxHashMap<String, AnyHandle>>,
-    /// The objects by their ids, which is how a component that did not load still names them.
+    /// The objects by their file ids. A component that did not load still refers to objects by these ids.
     ids: RefCell<FxHashMap<String, GameObject>>,
-    /// The revision of the document that `ids` are of.
+    /// The document revision for which `ids` is valid.
     ids_revision: Cell<u64>,
 }
 
@@ -32,7 +32,7 @@ impl Names {
         Self { assets: world.assets.clone(), layers, definitions, own, ids, ids_revision }
     }
 
-    /// Whether the value holds the name of an asset that only this editor knows.
+    /// Whether the value contains an editor-only asset name.
     pub fn has_own(&self, value: &Value) -> bool {
         match value {
             Value::String(name) => self.own.borrow().contains_key(name),
@@ -44,14 +44,14 @@ impl Names {
 }
 
 impl Document {
-    /// The names as they are now, for [`links::scope`].
+    /// Returns the current names, for [`links::scope`].
     pub(super) fn links(&self) -> Rc<dyn links::Links> {
         self.names.layers.borrow_mut().clone_from(&self.world().layers);
         definitions(self.world()).clone_into(&mut self.names.definitions.borrow_mut());
         self.names.clone()
     }
 
-    /// The objects by their ids, which [`links`](Self::links) then know too.
+    /// Returns the objects by their file ids. After this call, [`links`](Self::links) can resolve those ids too.
     pub(super) fn ids(&self) -> RefMut<'_, FxHashMap<String, GameObject>> {
         let mut ids = self.names.ids.borrow_mut();
         if self.names.ids_revision.replace(self.revision) != self.revision {

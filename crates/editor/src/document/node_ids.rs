@@ -1,8 +1,9 @@
 //! Ids that keep other scenes' overrides working when this scene is a prefab.
 //!
-//! An override means an object that has no id by its name, or by its place among those of the same name. So saving
-//! gives such an object the name that overrides have known it by as its id: if it was renamed, or if any other file of
-//! the project may use this scene as a prefab. Other objects get none, which keeps a level's file short.
+//! An override refers to an object without an id by its name, or by its position among objects of the same name. To
+//! keep such references valid, saving turns the name that overrides use into the object's id. This happens if the
+//! object was renamed, or if another project file may use this scene as a prefab. Other objects get no id, which keeps
+//! a level's file short.
 
 use std::cell::OnceCell;
 use std::path::Path;
@@ -17,12 +18,12 @@ type Ids = FxHashMap<GameObject, String>;
 
 #[derive(Default)]
 pub(super) struct NodeIds {
-    /// For each object that has no id of its own: what overrides call it, and the name that this comes from.
+    /// For each object without an id: the node name that overrides use, and the object name it was derived from.
     known: FxHashMap<GameObject, (String, String)>,
     is_prefab: OnceCell<bool>,
 }
 
-/// Whether another scene or a script of the project names this file. It may say yes wrongly, which does no harm.
+/// Whether another scene or a script of the project refers to this file. A false positive is harmless.
 fn may_be_prefab(scene: &Path) -> bool {
     let (folder, stem) =
         (files::folder_of(scene), scene.file_stem().unwrap_or_default().to_string_lossy().to_lowercase());
@@ -42,15 +43,15 @@ fn may_be_prefab(scene: &Path) -> bool {
 }
 
 impl NodeIds {
-    /// For a world that has just been loaded.
+    /// Records the node names of a world that has just been loaded.
     pub fn of(world: &World) -> Self {
         let mut node_ids = Self::default();
         node_ids.note_saved(world, &Ids::default());
         node_ids
     }
 
-    /// Notes what the objects are called in a file that was saved with `ids`. Deleted objects are remembered too, as
-    /// undo may bring them back.
+    /// Records the objects' node names in a file that was saved with `ids`. Deleted objects are remembered too, as undo
+    /// may bring them back.
     pub fn note_saved(&mut self, world: &World, ids: &Ids) {
         for (object, node) in node_names(world, ids) {
             if !(ids.contains_key(&object) && self.known.contains_key(&object)) {
@@ -69,7 +70,7 @@ impl NodeIds {
         if is_prefab { node_names(world, &kept) } else { kept }
     }
 
-    /// Has the project searched again, as it may have gained an instance of this scene.
+    /// Makes the next save search the project again, as it may have gained an instance of this scene.
     pub fn forget_uses(&mut self) {
         self.is_prefab.take();
     }

@@ -6,7 +6,7 @@ use orogen_scene::editing::maker_of;
 use super::Document;
 use super::fields::existing;
 
-/// Fails for a node of a model or a prefab, which a scene file cannot take out of that.
+/// Fails for a node of a model or a prefab, because a scene file cannot take a node out of its instance.
 pub(super) fn require_own(world: &World, object: GameObject, verb: &str) -> Result {
     let maker = world.object(object).and_then(|node| Some((node, world.object(maker_of(node)?)?)));
     maker.map_or(Ok(()), |(node, maker)| {
@@ -15,7 +15,7 @@ pub(super) fn require_own(world: &World, object: GameObject, verb: &str) -> Resu
 }
 
 impl Document {
-    /// The selected objects that lie below no other, in the hierarchy's order.
+    /// Returns the selected objects that have no selected ancestor, in hierarchy order.
     fn tops_in_order(&self) -> Vec<GameObject> {
         let tops = self.selection.tops(self.world());
         if tops.len() < 2 {
@@ -42,12 +42,12 @@ impl Document {
         })
     }
 
-    /// The selected objects, to [`paste`](Self::paste) in any document.
+    /// Copies the selected objects, to [`paste`](Self::paste) in any document.
     pub fn copy(&self) -> CopiedObjects {
         self.world().copy_objects(&self.tops_in_order())
     }
 
-    /// Adds copied objects where they stood, with no parent, and selects them.
+    /// Adds copied objects as root objects at their original positions, and selects them.
     pub fn paste(&mut self, copied: &CopiedObjects) -> Result {
         self.step("Paste", |document| {
             let pasted = document.game.world.paste_objects(copied)?;
@@ -56,7 +56,7 @@ impl Document {
         })
     }
 
-    /// Makes a copy of each selected object under the same parent, and selects those.
+    /// Copies each selected object under the same parent, and selects the copies.
     pub fn duplicate(&mut self) -> Result {
         let originals = self.tops_in_order();
         self.step("Duplicate", |document| {
@@ -74,7 +74,8 @@ impl Document {
         })
     }
 
-    /// Hangs the selected objects on `parent`, before its child `before` or else last. They stay where they are in the world.
+    /// Moves the selected objects under `parent`, in front of its child `before` or else at the end. They keep their
+    /// world positions.
     pub fn reparent(&mut self, parent: Option<GameObject>, before: Option<GameObject>) -> Result {
         let objects = self.tops_in_order();
         self.edit("Reparent", |world| {

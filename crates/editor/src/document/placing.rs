@@ -1,4 +1,4 @@
-//! Putting a file in the scene, and putting objects on the ground.
+//! Placing files in the scene, and placing objects on the ground.
 
 use std::path::Path;
 
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::fields::existing;
 use super::{Document, Target};
 
-/// What a file is to the scene that it is dropped in.
+/// How a file is used when it is dropped into a scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum FileUse {
     Model,
@@ -28,7 +28,8 @@ pub(crate) enum FileUse {
 }
 
 impl FileUse {
-    /// Going by its name, which takes any `.json` for a prefab. An image is a texture only if it is `on_mesh`.
+    /// Guesses the use from the file name, so any `.json` counts as a prefab. An image is a texture if it is dropped
+    /// `on_mesh`, and otherwise a heightmap if its format allows.
     pub fn by_name(file: &Path, on_mesh: bool) -> Option<Self> {
         Some(match files::extension(file).as_str() {
             _ if Heightmap::is_folder_of_tiles(file) => Self::Heightmap,
@@ -58,7 +59,7 @@ impl FileUse {
         }
     }
 
-    /// Reads it, on any thread. While the result is kept, placing it takes no time.
+    /// Loads the file, on any thread. While the handle is kept, placing the file needs no further loading.
     pub fn load(self, assets: &Assets, file: &Path) -> Result<AnyHandle> {
         let asset_type = match self {
             Self::Model => AssetType::of::<Model>(),
@@ -78,7 +79,7 @@ pub(crate) fn to_millimetres(position: DVec3) -> DVec3 {
     position_from_decimals((position * 1e3).round() / 1e3)
 }
 
-/// A box around the meshes and terrains on and below these objects, measured from `origin`.
+/// Returns the bounds of the meshes and terrains of these objects and their descendants, relative to `origin`.
 pub(crate) fn bounds_of(world: &World, origin: DVec3, roots: &[GameObject]) -> Aabb {
     let (mut of_mesh, mut bounds) = (FxHashMap::default(), Aabb::EMPTY);
     for root in roots.iter().filter_map(|&root| world.object(root)) {
@@ -93,7 +94,8 @@ pub(crate) fn bounds_of(world: &World, origin: DVec3, roots: &[GameObject]) -> A
     if bounds.half_size().is_finite() { bounds } else { Aabb::EMPTY }
 }
 
-/// How far above the ground an object's origin belongs. One that reaches only a little below it has roots or footings.
+/// Returns how far above the ground an object's origin should be. Geometry that reaches only a little below the origin
+/// is taken to be roots or footings, and stays underground.
 fn clearance(world: &World, object: GameObject) -> f32 {
     let origin = world.object(object).map_or(DVec3::ZERO, |it| it.precise_position());
     let bounds = bounds_of(world, origin, &[object]);
@@ -101,15 +103,16 @@ fn clearance(world: &World, object: GameObject) -> f32 {
     if bounds.is_empty() || (0.0..0.1 * (bounds.max.y - bounds.min.y)).contains(&below) { 0.0 } else { below }
 }
 
-/// A rotation that is leant square to the ground at a point.
+/// Tilts `rotation` so that its up axis matches the ground normal at a point.
 pub(crate) fn aligned(world: &World, at: DVec3, rotation: Quat) -> Quat {
     let normal = world.precise_ground_at(at.x, at.z).map_or(Vec3::Y, |ground| ground.normal);
     Quat::from_rotation_arc(rotation * Vec3::Y, normal) * rotation
 }
 
 impl Document {
-    /// Puts a file in the scene, as dropping it on `point` of the object `onto` does, and selects the result. A model, a
-    /// prefab or a sound stands there, and a heightmap becomes a terrain. A script, a material or an image goes on `onto`.
+    /// Places a file in the scene, as if dropped at `point` on the object `onto`, and selects the result. A model, a
+    /// prefab or a sound is placed at `point`, and a heightmap becomes a terrain. A script, a material or an image is
+    /// applied to `onto`.
     pub fn place(&mut self, file: &Path, point: impl Into<DVec3>, onto: Option<GameObject>) -> Result<GameObject> {
         let point = point.into();
         let mesh = onto.filter(|&onto| self.world().get::<MeshRenderer>(onto).is_some());
@@ -172,7 +175,7 @@ impl Document {
         let (target, entry) = (Target::Component(object, "script".into()), json!({"file": path}));
         let Ok(mut fields) = self.fields(&target) else { return self.set_fields(&target, &entry) };
         if self.unread(&target).is_some_and(|unread| unread.is_whole()) {
-            // It takes the place of the script that is missing.
+            // The new script replaces the missing one.
             fields["file"] = path.into();
         } else {
             fields["also"].as_array_mut().into_iter().for_each(|others| others.push(entry.clone()));
@@ -180,8 +183,8 @@ impl Document {
         self.set_fields(&target, &fields)
     }
 
-    /// Adds a terrain with these fields, and selects it. The first is at the origin and any other at `point`. A camera that
-    /// it buries is lifted above it.
+    /// Adds a terrain with these fields, and selects it. The first terrain goes at the origin, and later ones at
+    /// `point`. A camera that would be buried is lifted above the ground.
     pub fn add_terrain(&mut self, name: &str, point: impl Into<DVec3>, fields: &Value) -> Result<GameObject> {
         let is_first = self.world().find_with::<Terrain>().is_none();
         self.add_terrain_at(name, if is_first { DVec3::ZERO } else { point.into().with_y(0.0) }, fields)
@@ -202,8 +205,8 @@ impl Document {
         })
     }
 
-    /// Changes the fields of the selected terrain, or else the first, and perhaps its position. What stood on it stays as far
-    /// above the ground.
+    /// Changes the fields of the selected terrain, or else of the first one, and optionally its position. Objects on
+    /// the terrain keep their height above the ground.
     pub(crate) fn replace_terrain(&mut self, position: Option<DVec3>, change: impl Fn(&mut Value)) -> Result {
         let (world, Some(terrain)) = (self.world(), self.terrain()) else { return Ok(()) };
         let stands = |it: &orogen::ObjectRef| {
@@ -234,7 +237,7 @@ impl Document {
         })
     }
 
-    /// Leans each selected object so that it is square to the ground under it. It keeps the way that it faces.
+    /// Tilts each selected object to match the ground normal under it. The object keeps its heading.
     pub fn align_to_slope(&mut self) -> Result {
         let objects = self.selection.tops(self.world());
         self.edit("Align to the slope", |world| {
@@ -246,7 +249,7 @@ impl Document {
         })
     }
 
-    /// Stands each selected object on the terrain that is below or above it, or else at a height of 0.
+    /// Places each selected object on the terrain below or above it, or else at a height of 0.
     pub fn drop_to_ground(&mut self) -> Result {
         let objects = self.selection.tops(self.world());
         self.edit("Drop to the ground", |world| {

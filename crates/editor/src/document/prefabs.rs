@@ -1,4 +1,4 @@
-//! Making prefabs, applying and reverting their instances' overrides, and opening one where it stands.
+//! Making prefabs, applying and reverting their instances' overrides, and opening a prefab in place.
 
 use std::path::{Path, PathBuf};
 
@@ -18,7 +18,8 @@ fn subtree(world: &World, root: GameObject) -> Vec<GameObject> {
 }
 
 impl Document {
-    /// Saves an object and all below it as a new file, and puts an instance of that in its place. Undoing it leaves the file.
+    /// Saves an object and its descendants as a new prefab file, and replaces them with an instance of it. Undo does
+    /// not delete the file.
     pub fn make_prefab(&mut self, object: GameObject, file: &Path) -> Result<GameObject> {
         require_own(self.world(), object, "make a prefab of")?;
         if file.exists() || self.path == file {
@@ -29,7 +30,8 @@ impl Document {
             existing(&mut alone, root)?.set_precise_local(PreciseTransform::IDENTITY);
         }
         std::fs::create_dir_all(files::folder_of(file)).map_err(|error| files::unwritable(file, error))?;
-        // With the faults of the definitions that it uses, so that those refuse the prefab and are not left behind.
+        // Copy the unread parts of the definitions too, so that a faulty definition makes the prefab fail to load
+        // instead of being dropped silently.
         editing::begin(&mut alone);
         for part in editing::definitions(self.world()).iter().map(|(_, asset)| Part::Definition(asset.id())) {
             alone.global_mut::<UnreadParts>().set(part.clone(), unread(self.world(), None, &part).cloned());
@@ -63,18 +65,18 @@ impl Document {
         Some(file.clone())
     }
 
-    /// The instance of a prefab that an object is, or is a part of.
+    /// Returns the prefab instance that an object is, or is a part of.
     pub(crate) fn instance_of(&self, object: GameObject) -> Option<GameObject> {
         let maker = editing::maker_of(self.world().object(object)?).unwrap_or(object);
         self.world().get::<PrefabInstance>(maker).map(|_| maker)
     }
 
-    /// How an instance of a prefab differs from it.
+    /// Lists the ways in which an instance differs from its prefab.
     pub fn overrides(&self, instance: GameObject) -> Vec<Override> {
         editing::overrides(self.world(), instance)
     }
 
-    /// Takes some of an instance's overrides back.
+    /// Reverts some of an instance's overrides.
     pub fn revert_overrides(&mut self, instance: GameObject, overrides: &[Override]) -> Result {
         self.edit("Revert", |world| overrides.iter().try_for_each(|it| it.revert(world, instance)))
     }
@@ -94,9 +96,9 @@ impl Document {
         applied.inspect_err(|_| drop(undo().flip(&self.root()).and_then(|event| self.notice(event))))
     }
 
-    /// Opens the prefab of an instance, with what is around that as a backdrop which cannot be edited.
+    /// Opens an instance's prefab, with the instance's surroundings as a read-only backdrop.
     pub(crate) fn open_in_place(&self, instance: GameObject) -> Result<Self> {
-        /// The metres within which objects are in the backdrop.
+        /// Objects within this many metres of the instance are included in the backdrop.
         const REACH: f64 = 400.0;
 
         let (file, world) = (self.prefab_file(instance).ok_or_else(|| Error::new("it is no prefab"))?, self.world());
@@ -134,7 +136,8 @@ impl Document {
         self.backdrop_light.is_some()
     }
 
-    /// What to show it in, if it is a prefab: the environment of its backdrop, or an afternoon if it has no sun.
+    /// Returns the environment to show a prefab in: that of its backdrop, or an afternoon if it has no sun. Returns
+    /// `None` for an ordinary scene.
     pub(crate) fn light_for_prefab(&self) -> Option<Environment> {
         let (world, own) = (self.world(), self.world().environment());
         let is_bare = || {

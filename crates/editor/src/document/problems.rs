@@ -1,4 +1,4 @@
-//! What is wrong with the scene: the parts of its file that did not load, and the components that a game would refuse.
+//! The scene's problems: the parts of its file that did not load, and the components that a game would reject.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -13,19 +13,19 @@ use crate::project::normalized;
 /// One entry in a [`Document`]'s list of problems.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SceneProblem {
-    /// The object that it is about, if any.
+    /// The object that has the problem, if any.
     pub object: Option<GameObject>,
     /// What is wrong, and where.
     pub problem: Problem,
-    /// Whether a game refuses the scene for it. Otherwise the game only warns.
+    /// Whether the problem stops a game from loading the scene. Otherwise the game only warns.
     pub is_error: bool,
     pub(crate) is_unknown_component: bool,
-    /// The part of the file that is kept unread, if [`Document::discard`] can throw that away.
+    /// The part of the file that did not load, if [`Document::discard`] can remove it.
     unread: Option<Part>,
 }
 
 impl SceneProblem {
-    /// Whether [`Document::discard`] mends it.
+    /// Whether [`Document::discard`] fixes the problem.
     pub fn can_discard(&self) -> bool {
         self.unread.is_some()
     }
@@ -43,22 +43,23 @@ pub(super) struct Problems {
     list: Vec<SceneProblem>,
     /// The revision of the document that `list` is for.
     revision: Option<u64>,
-    /// Whether the engine's systems may have a complaint. They report each only once, so it has to be asked for again.
+    /// Whether the engine's systems may have errors to report. They report each error only once, so finding it again
+    /// takes a new check.
     pub has_failures: bool,
-    /// The files that the unread parts name, as they were when last tried.
+    /// The files that the unread parts refer to, with their time and size at the last attempt to load them.
     files: Vec<(PathBuf, Stamp)>,
 }
 
 impl Problems {
-    /// Has the list made again with a full check, for faults that no edit of their own object caused.
+    /// Forces a full check when the list is next built, to find faults not caused by editing the faulty object.
     pub fn check_all(&mut self) {
         (self.has_failures, self.revision) = (true, None);
     }
 }
 
 impl Document {
-    /// All that is wrong with the scene now. A problem stays in the list until it is mended. During a drag, the list is
-    /// that of before.
+    /// Returns the scene's current problems. A problem stays in the list until it is fixed. The list is not updated
+    /// during a drag.
     pub fn problems(&mut self) -> &[SceneProblem] {
         if self.problems.revision != Some(self.revision) && self.state().is_some() {
             let (mut faults, failures) = (faults(self.world()), self.failures());
@@ -81,7 +82,7 @@ impl Document {
         SceneProblem { object, problem, is_error, is_unknown_component, unread: can_discard.then_some(part) }
     }
 
-    /// What `orogen check` would say of a fresh copy of the objects, such as an animator's clip that does not exist.
+    /// Returns what `orogen check` would report for a fresh copy of the objects, such as a missing animator clip.
     fn failures(&self) -> Vec<SceneProblem> {
         if !self.problems.has_failures {
             return Vec::new();
@@ -115,7 +116,7 @@ impl Document {
         self.problems.files = files.into_iter().map(stamped).collect();
     }
 
-    /// [Reads the faulty parts again](Self::retry) if a file that they name has appeared or changed.
+    /// [Reads the faulty parts again](Self::retry) if a file that they refer to has appeared or changed.
     pub(crate) fn retry_if_files_changed(&mut self) {
         let mut has_changed = false;
         for (file, known) in &mut self.problems.files {
@@ -127,8 +128,8 @@ impl Document {
         }
     }
 
-    /// Reads the parts that did not load again, since a missing file may be back. It is a step only if that changes
-    /// something, and the scene's file stays the same either way.
+    /// Retries the parts that did not load, since a missing file may be back. This adds an undo step only if something
+    /// changes. The scene's file stays the same either way.
     pub fn retry(&mut self) {
         let (before, was_modified, was_held) = (faults(self.world()), self.is_modified(), self.is_held);
         let mut targets: Vec<_> = before.iter().filter_map(|fault| self.target_of(fault.object, &fault.part)).collect();
@@ -152,13 +153,13 @@ impl Document {
         }
     }
 
-    /// The files that the scene names and that are not there.
+    /// Returns the files that the scene refers to but that do not exist.
     pub fn missing_files(&mut self) -> Vec<PathBuf> {
         self.problems();
         self.problems.files.iter().filter(|(_, stamp)| stamp.is_none()).map(|(file, _)| normalized(file)).collect()
     }
 
-    /// Has all in the scene that names a [missing file](Self::missing_files) name another.
+    /// Points all of the scene's references to a [missing file](Self::missing_files) at another file.
     pub fn relink(&mut self, missing: &Path, found: &Path) -> Result {
         let (folder, found) = (self.folder().to_owned(), orogen::files::canonical(&self.folder().join(found))?);
         let mut relink = |_: &str, name: &mut String| {
@@ -181,7 +182,7 @@ impl Document {
         })
     }
 
-    /// The form that edits a part, if there is one.
+    /// Returns the target whose form edits a part, if there is one.
     pub(crate) fn target_of(&self, object: Option<GameObject>, part: &Part) -> Option<Target> {
         let world = self.world();
         match part {
@@ -198,12 +199,12 @@ impl Document {
         }
     }
 
-    /// Throws away the faulty values that a problem is about, which saving would otherwise keep.
+    /// Removes a problem's faulty values, which saving would otherwise keep.
     pub fn discard(&mut self, problem: &SceneProblem) -> Result {
         let part = problem.unread.as_ref().ok_or_else(|| Error::new("this problem has nothing to discard"))?;
         self.step("Discard", |document| {
             editing::discard(&mut document.game.world, problem.object, part);
-            // What is left of it may still have placeholders.
+            // The remaining fields may still hold placeholders.
             if let Some(target) = document.target_of(problem.object, part)
                 && let Ok(fields) = document.fields(&target)
             {

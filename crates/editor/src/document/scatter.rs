@@ -10,21 +10,21 @@ use serde_json::{Value, json};
 
 use super::{Document, to_millimetres};
 
-/// One thing of a terrain's scatter.
+/// One instance of a terrain's scatter: a tree, a bush or a rock.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tree {
     terrain: GameObject,
     kind: usize,
     instance: Instance,
-    /// The X and Z by which its kind lists it as removed.
+    /// The X and Z that identify the instance in its kind's `removed` list.
     site: [f32; 2],
-    /// Where it stands in the world.
+    /// The world position of the instance.
     pub position: DVec3,
-    /// Its metres across and up.
+    /// The width and height of the instance, in metres.
     pub size: Vec2,
 }
 
-/// Whether its instances stand apart, as trees and rocks do, and do not cover the ground as grass does.
+/// Whether a kind's instances stand apart, like trees and rocks, rather than cover the ground, like grass.
 fn is_sparse(kind: &Scatter) -> bool {
     (1e-9..0.25).contains(&kind.density)
 }
@@ -37,7 +37,7 @@ fn bounds_of_kind(kind: &Scatter) -> Aabb {
     bounds
 }
 
-/// A collider's fields for the solid part of a scattered thing.
+/// Returns the `collider` fields that match a scatter kind's collision shape.
 pub(crate) fn collider_of(solid: Solid) -> Value {
     match solid {
         Solid::Capsule { radius, height } => {
@@ -49,7 +49,7 @@ pub(crate) fn collider_of(solid: Solid) -> Value {
 }
 
 impl Document {
-    /// The selected terrain, or else any. One in a prefab's backdrop does not count.
+    /// Returns the selected terrain, or else any terrain. A terrain in a prefab's backdrop does not count.
     pub(crate) fn terrain(&self) -> Option<GameObject> {
         let selected = self.selection.primary().filter(|&object| self.world().get::<Terrain>(object).is_some());
         selected.or_else(|| self.world().find_with::<Terrain>()).filter(|_| !self.has_backdrop())
@@ -72,7 +72,7 @@ impl Document {
         })
     }
 
-    /// Gives the terrain a layer, and returns its name.
+    /// Adds a layer to the terrain, and returns the layer's name.
     pub(crate) fn add_layer(&mut self, look: Look) -> Result<String> {
         self.change_terrain("Add a layer", self.terrain().unwrap_or_default(), |terrain| {
             let mut taken = orogen_scene::UniqueNames::default();
@@ -84,13 +84,13 @@ impl Document {
         })
     }
 
-    /// Gives the terrain a kind of scatter, and returns its index. One that `is_painted` stands nowhere at first.
+    /// Adds a scatter kind to the terrain, and returns its index. With `is_painted`, it has no instances until painted.
     pub(crate) fn add_scatter(&mut self, kind: Scatter, is_painted: bool) -> Result<usize> {
         let mask = is_painted.then(|| Mask::from_fn(1, 1, |_, _| 0.0)).transpose()?.map(Into::into);
         let (patches, max_slope) = if is_painted { (1.0, None) } else { (0.6, Some(36.0)) };
         self.change_terrain("Add scatter", self.terrain().unwrap_or_default(), |terrain| {
             terrain.scatter = terrain.scatter_in_use().into_owned();
-            // With a seed of its own, it stays where it is when one before it is removed.
+            // An explicit seed keeps the instances in place when an earlier kind is removed.
             let seeds = terrain.scatter.iter().enumerate().map(|(index, kind)| kind.seed_at(index));
             let seed = Some(seeds.max().map_or(0, |most| most.wrapping_add(1)));
             terrain.scatter.push(Scatter { mask, seed, patches, max_slope, ..kind });
@@ -98,8 +98,8 @@ impl Document {
         })
     }
 
-    /// Makes a model a kind of the terrain's scatter that stands where it is painted, and returns its index. Its density
-    /// suits its size, and a tall one gets a trunk that is solid.
+    /// Adds a model to the terrain's scatter as a kind to paint, and returns its index. The density is chosen from the
+    /// model's size, and a tall model gets a trunk collider.
     pub fn scatter_model(&mut self, file: &Path) -> Result<usize> {
         let model = self.world().assets.load_file::<Model>(&self.folder().join(file))?;
         let terrain = self.terrain().and_then(|terrain| self.world().get::<Terrain>(terrain));
@@ -120,7 +120,7 @@ impl Document {
         self.add_scatter(Scatter { name, density, collider, sway, variation: Some(0.3), ..kind }, true)
     }
 
-    /// The nearest tree, bush or rock of any terrain's scatter on a ray, within some metres.
+    /// Returns the nearest scattered tree, bush or rock along a ray, within `reach` metres.
     pub fn tree_on_ray(&self, from: DVec3, way: Vec3, reach: f64) -> Option<Tree> {
         let mut nearest: Option<(f64, Tree)> = None;
         for (id, terrain) in self.world().each::<Terrain>().filter(|_| !self.has_backdrop()) {
@@ -165,7 +165,7 @@ impl Document {
         })
     }
 
-    /// Takes a tree out of its scatter, and puts an object that looks the same in its place, which it selects.
+    /// Replaces a scattered tree with an object that looks the same, and selects the object.
     pub fn detach_tree(&mut self, tree: &Tree) -> Result<GameObject> {
         let terrain = self.world().object(tree.terrain);
         let found = terrain
@@ -197,7 +197,7 @@ impl Document {
     }
 }
 
-/// How far a ray goes to an upright post of this width and height, which stands on the origin.
+/// Returns the distance along a ray to an upright post of this width and height that stands on the origin.
 fn distance_to_post(from: DVec3, way: Vec3, size: Vec2) -> Option<f64> {
     let (way, size) = (way.as_dvec3(), size.as_dvec2());
     let on_post = |distance: f64| DVec3::Y * (from + way * distance).y.clamp(0.0, size.y);

@@ -14,34 +14,34 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// All of them.
+    /// Returns the selected objects.
     pub fn objects(&self) -> &[GameObject] {
         &self.objects
     }
 
-    /// The last to be selected, which the inspector shows.
+    /// Returns the most recently selected object, which the Inspector shows.
     pub fn primary(&self) -> Option<GameObject> {
         self.objects.last().copied()
     }
 
-    /// Whether this is one of them.
+    /// Whether an object is selected.
     pub fn contains(&self, object: GameObject) -> bool {
         self.members.contains(&object)
     }
 
-    /// Selects these and no others.
+    /// Replaces the selection with these objects.
     pub fn set(&mut self, objects: impl IntoIterator<Item = GameObject>) {
         self.retain(|_| false);
         self.extend(objects);
     }
 
-    /// Selects these too.
+    /// Adds these objects to the selection.
     pub fn extend(&mut self, objects: impl IntoIterator<Item = GameObject>) {
         self.objects.extend(objects.into_iter().filter(|&object| self.members.insert(object)));
         self.revision = next_revision();
     }
 
-    /// Selects an object, or unselects it if it was.
+    /// Selects an object, or deselects it if it is selected.
     pub fn toggle(&mut self, object: GameObject) {
         if self.contains(object) { self.retain(|other| other != object) } else { self.extend([object]) }
     }
@@ -52,7 +52,7 @@ impl Selection {
         self.revision = if self.objects.len() == count { self.revision } else { next_revision() };
     }
 
-    /// Those that lie below no other of them.
+    /// Returns the selected objects that have no selected ancestor.
     pub fn tops(&self, world: &World) -> Vec<GameObject> {
         let parent = |&object: &GameObject| world.object(object)?.parent();
         let is_top = |object: &GameObject| !std::iter::successors(parent(object), parent).any(|it| self.contains(it));

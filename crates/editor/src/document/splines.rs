@@ -6,7 +6,7 @@ use orogen::{GameObject, Ground, Result, Spline, World};
 use super::fields::existing;
 use super::{Document, Template, to_millimetres};
 
-/// Where the points of an object's spline are in the world.
+/// Returns the world positions of the points of an object's spline.
 pub(crate) fn spline_points(world: &World, object: GameObject) -> Vec<DVec3> {
     let Some((matrix, spline)) =
         world.object(object).and_then(|it| Some((it.precise_matrix(), world.get::<Spline>(object)?)))
@@ -41,7 +41,8 @@ impl Document {
         })
     }
 
-    /// Puts a point of a spline at a point of the ground. One that counts from the ground keeps its height above that.
+    /// Moves the spline point at index `place` to a point on the ground. If the spline is `on_ground`, the point keeps
+    /// its height above the ground.
     pub fn move_spline_point(&mut self, object: GameObject, place: usize, to: DVec3) -> Result {
         let local = existing(&mut self.game.world, object)?.precise_matrix().inverse().transform_point3(to);
         let local = to_millimetres(local).as_vec3();
@@ -52,7 +53,7 @@ impl Document {
         })
     }
 
-    /// Gives a spline a new point at this place among its others.
+    /// Inserts a spline point at index `place`.
     pub fn insert_spline_point(&mut self, object: GameObject, place: usize, at: DVec3) -> Result {
         self.step("Change spline", |document| {
             document.change_spline(object, |Spline { points, .. }| {

@@ -1,4 +1,4 @@
-//! Opening and saving, and noticing that someone else has saved.
+//! Opening and saving, and detecting changes that other programs make to the scene's file.
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -20,15 +20,15 @@ const NEW_SCENE: &str = r#"{"version": 1, "objects": [
 /// What is known of the scene's file.
 #[derive(Default)]
 pub(super) struct Disk {
-    /// The state of the history that it holds.
+    /// The id of the history state that the file holds.
     pub saved: Option<u64>,
-    /// Whether it has been written since this document last took the place of another.
+    /// Whether the file has been written since this document last replaced another document.
     pub has_saved: bool,
-    /// A hash of its bytes, when they were last read or written here. `None` if there was no file.
+    /// A hash of the file's bytes when this document last read or wrote them. `None` if there was no file.
     pub contents: Option<u64>,
-    /// When it was last written, as of the last look that found those bytes.
+    /// The file's modification time at the last check that found those bytes.
     stamp: Option<SystemTime>,
-    /// The side files that an editor wrote, and that may go once nothing names them.
+    /// The side files that an editor wrote, which may be deleted once nothing refers to them.
     side_files: BTreeSet<PathBuf>,
     node_ids: NodeIds,
 }
@@ -41,7 +41,8 @@ fn side_files(scene: &Path) -> BTreeSet<PathBuf> {
     std::fs::read_dir(scene.with_extension("assets")).into_iter().flatten().flatten().map(|it| it.path()).collect()
 }
 
-/// The side files that an earlier save wrote and that the scene no longer names. A saved one's name ends in its hash.
+/// Returns the side files that an earlier save wrote and that the scene no longer refers to. They are recognised by the
+/// hash at the end of their names.
 fn stale_side_files(scene: &Path) -> BTreeSet<PathBuf> {
     let (mut files, Ok(text)) = (side_files(scene), files::read_text(scene)) else { return BTreeSet::new() };
     files.retain(|file| {
@@ -52,7 +53,7 @@ fn stale_side_files(scene: &Path) -> BTreeSet<PathBuf> {
     files
 }
 
-/// Deletes those of a scene's side files that `may_go`, and that none of `users` names.
+/// Deletes a scene's side files for which `may_go` is true and that no file in `users` refers to.
 fn remove_side_files(scene: &Path, users: &[PathBuf], may_go: impl Fn(&Path) -> bool) {
     let mut unused: Vec<_> = side_files(scene).into_iter().filter(|file| may_go(file)).collect();
     for user in users {
@@ -65,7 +66,7 @@ fn remove_side_files(scene: &Path, users: &[PathBuf], may_go: impl Fn(&Path) -> 
     unused.into_iter().for_each(|file| drop(std::fs::remove_file(file)));
 }
 
-/// The one absolute name of a scene's file, which need not exist.
+/// Returns the canonical absolute path of a scene's file, which need not exist.
 fn absolute(path: &Path) -> Result<PathBuf> {
     if files::extension(path) != "json" {
         return Err(Error::in_file(path, "a scene's name ends in .json"));
@@ -83,15 +84,15 @@ pub(super) fn game_for(path: &Path, setup: Setup) -> Result<Game> {
 }
 
 impl Document {
-    /// Opens a scene file. Where there is none yet, it is a new scene with a camera and a sun.
+    /// Opens a scene file. If the file does not exist, this makes a new scene with a camera and a sun.
     ///
-    /// Any scene that is valid JSON opens. What does not load is listed in [`problems`](Self::problems), and is kept on
-    /// saving.
+    /// Any scene that is valid JSON opens. The parts that do not load are listed in [`problems`](Self::problems), and
+    /// are kept on saving.
     pub fn open(path: impl AsRef<Path>, setup: Setup) -> Result<Self> {
         Self::open_with(path.as_ref(), setup, |_| Ok(()))
     }
 
-    /// `add` may put objects in the world that are not saved.
+    /// Opens a scene file, and lets `add` spawn extra objects that are not saved.
     pub(super) fn open_with(path: &Path, setup: Setup, add: impl FnOnce(&mut World) -> Result) -> Result<Self> {
         let path = absolute(path)?;
         let (mut game, contents) = (game_for(&path, setup)?, contents_of(&path));
@@ -111,10 +112,10 @@ impl Document {
         })
     }
 
-    /// The scene at `path` as a [copy](Self::save_copy) has it. It needs none of the copy's files afterwards.
+    /// Loads the scene at `path` from a [copy](Self::save_copy). The copy's files are not needed afterwards.
     pub(crate) fn from_copy(path: &Path, copy: &Path, setup: Setup, has_history: bool) -> Result<Self> {
         let mut game = game_for(path, setup)?;
-        // A copy that is played has to load as a game's would.
+        // A copy for play mode must load in the same way as in a game.
         if has_history {
             editing::open(&mut game.world, copy).map(drop)
         } else {
@@ -131,17 +132,17 @@ impl Document {
         })
     }
 
-    /// Whether it differs from what was last opened or saved.
+    /// Whether the scene has changed since it was last opened or saved.
     pub fn is_modified(&self) -> bool {
         self.state().is_none() || self.state() != self.disk.saved
     }
 
-    /// Declares that its file holds the scene as it is now.
+    /// Records that the file holds the scene's current state.
     pub(super) fn mark_saved(&mut self) {
         self.disk.saved = self.state();
     }
 
-    /// Whether its file has been written by something else since it was opened or saved.
+    /// Whether something else has written the scene's file since it was opened or saved.
     pub fn is_changed_on_disk(&mut self) -> bool {
         let stamp = std::fs::metadata(&self.path).and_then(|file| file.modified()).ok();
         let is_same = (stamp.is_some() && stamp == self.disk.stamp) || contents_of(&self.path) == self.disk.contents;
@@ -149,18 +150,18 @@ impl Document {
         !is_same
     }
 
-    /// Takes what its file holds now for something that may be saved over.
+    /// Keeps this version of the scene, and allows the next save to overwrite what the file now holds.
     pub fn keep_over_disk(&mut self) {
         (self.disk.contents, self.disk.saved) = (contents_of(&self.path), None);
     }
 
-    /// Writes its file. Terrain edits go to new files in `NAME.assets` first, and the scene's own is replaced in one
-    /// go, so the old scene or the new one is whole at every moment.
+    /// Saves the scene. Terrain edits go to new files in `NAME.assets` first, and the scene file is then replaced
+    /// atomically, so either the old scene or the new one is complete at every moment.
     pub fn save(&mut self) -> Result {
         self.save_as(self.path.clone())
     }
 
-    /// Writes another file, which is its file from then on.
+    /// Saves the scene to `path`, which becomes the document's file.
     pub fn save_as(&mut self, path: impl AsRef<Path>) -> Result {
         let path = absolute(path.as_ref())?;
         self.hold(false);
@@ -189,14 +190,15 @@ impl Document {
         self.path = path;
     }
 
-    /// Declares that the paths in its file were changed. If the file `was_known` before that, it is no news.
+    /// Records that a file move rewrote the paths in the scene's file. If the file's contents were known before
+    /// (`was_known`), this does not count as an outside change.
     pub(super) fn note_rewritten(&mut self, was_known: bool) {
         if was_known {
             (self.disk.contents, self.disk.stamp) = (contents_of(&self.path), None);
         }
     }
 
-    /// Writes the scene to a file of the editor's own, with no more side files than it needs.
+    /// Writes the scene to a private file of the editor, and deletes that copy's unused side files.
     pub(crate) fn save_copy(&self, copy: &Path) -> Result {
         save_with_ids(self.world(), copy, &self.disk.node_ids.to_save(self.world(), &self.path))?;
         remove_side_files(copy, &[copy.to_owned()], |_| true);

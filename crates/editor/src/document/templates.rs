@@ -8,19 +8,19 @@ use super::fields::existing;
 use super::scatter::collider_of;
 use super::{Document, effects, name_of_object};
 
-/// An object to start from.
+/// A preset for a new object.
 #[derive(Clone, Copy, Debug)]
 pub struct Template {
-    /// What the menu calls it.
+    /// The label in the menu.
     pub label: &'static str,
-    /// The menu that has it. Those that are drawn on the ground have none.
+    /// The menu that lists the template. It is empty for splines, which are drawn on the ground.
     pub(crate) menu: &'static str,
-    /// Metres above the ground.
+    /// The object's initial height above the ground, in metres.
     lift: f32,
     degrees: [f32; 3],
-    /// Each by its name, with its fields.
+    /// Each component's name, with its fields as JSON.
     components: &'static [(&'static str, &'static str)],
-    /// Does the rest.
+    /// Completes the object after its components are added.
     finish: fn(&mut Document, GameObject) -> Result,
 }
 
@@ -40,7 +40,7 @@ const BEND: (&str, &str) = ("spline", r#"{"points": [[0, 0, 20], [4, 0, 0], [0, 
 
 #[rustfmt::skip]
 impl Template {
-    /// In the menu's order.
+    /// All templates, in menu order.
     pub const ALL: &[Self] = &[
         Self::new(TOP, "Empty", 0.0, &[]),
         Self::new(SHAPE, "Cube", 0.5, &[("mesh_renderer", r#"{"mesh": "cube"}"#), ("collider", "{}")]),
@@ -155,7 +155,7 @@ fn make_solid(document: &mut Document, object: GameObject) -> Result {
 }
 
 fn walk_nearest_road(document: &mut Document, villager: GameObject) -> Result {
-    /// A villager who is made within so many metres of the road starts on it.
+    /// A villager created within this many metres of a road starts on the road.
     const NEAR: f64 = 50.0;
 
     let (at, world) = (existing(&mut document.game.world, villager)?.precise_position(), document.world());
@@ -168,7 +168,7 @@ fn walk_nearest_road(document: &mut Document, villager: GameObject) -> Result {
     document.add_component(&[villager], "patrol", &json!({"path": nearest.map(|(_, road)| name_of_object(road))}))
 }
 
-/// The panel is a prefab of the project, so that it can be changed.
+/// Adds the fence's panels. The panel is a prefab in the project, so that the user can edit it.
 fn add_panels(document: &mut Document, fence: GameObject) -> Result {
     let file = document.root().join("prefabs/fence.json");
     if !file.exists() {
@@ -193,7 +193,7 @@ impl Document {
         })
     }
 
-    /// Call it inside a step.
+    /// Spawns an object with these components. Call this inside an undo step.
     pub(super) fn spawn(&mut self, name: &str, position: DVec3, components: &Value) -> Result<GameObject> {
         let object = self.game.world.spawn(name).at_precise(super::to_millimetres(position)).id();
         for (name, fields) in components.as_object().into_iter().flatten() {

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::fields::{ENVIRONMENT, defined, existing, kind_named, section_named};
 use super::{Document, Target, object_named};
 
-/// The object and the part that a target is.
+/// Returns the object and the part that a target refers to.
 fn part_of(world: &World, target: &Target) -> Option<(Option<GameObject>, Part)> {
     Some(match target {
         Target::Component(object, name) => (Some(*object), Part::Component(name.clone())),
@@ -21,7 +21,7 @@ fn part_of(world: &World, target: &Target) -> Option<(Option<GameObject>, Part)>
 }
 
 impl Document {
-    /// What did not load of a target.
+    /// Returns the values of a target that did not load.
     pub(crate) fn unread(&self, target: &Target) -> Option<&Unread> {
         let (object, part) = part_of(self.world(), target)?;
         editing::unread(self.world(), object, &part)
@@ -31,7 +31,7 @@ impl Document {
         editing::shape_of(self.world(), &part_of(self.world(), target)?.1)
     }
 
-    /// Lays the values that did not load over the `loaded` fields.
+    /// Merges the values that did not load over the `loaded` fields.
     pub(super) fn with_unread_values(&self, target: &Target, loaded: Result<Value>) -> Result<Value> {
         let Some((unread, shape)) = self.unread(target).filter(|it| it.holds_values()).zip(self.shape(target)) else {
             return loaded;
@@ -43,7 +43,7 @@ impl Document {
                 || Error::new(format!("the file has {:.80} here; discard it under Problems", written.to_string()));
             return if written.is_object() { Ok(written) } else { Err(error()) };
         }
-        // The fields that are not at their default tell which unread values have been replaced.
+        // A field that is no longer at its default has replaced its unread value.
         let loaded = loaded?;
         let mut fields = unread.restore(shape.write(&loaded)?, shape, world, self.folder());
         if let (Value::Object(fields), Value::Object(all)) = (&mut fields, loaded) {
@@ -52,7 +52,8 @@ impl Document {
         Ok(fields)
     }
 
-    /// Reads as much of `fields` as loads, and keeps the rest. What is loaded now is never given up whole.
+    /// Applies as much of `fields` as loads, and keeps the rest as unread values. Fails rather than let a target that
+    /// is loaded now become wholly unread.
     pub(super) fn salvage_fields(&mut self, target: &Target, fields: &Value) -> Result {
         let (object, part) = part_of(self.world(), target).ok_or_else(|| Error::new("it was removed"))?;
         let fields = self.with_object_ids(target, fields.clone());
@@ -68,7 +69,7 @@ impl Document {
                 salvager.read(&fields, names.clone(), |node: &Node| {
                     let spare = section.create();
                     section.read(node, &spare);
-                    // The spare takes the place of the material, so a pass that is the material closes a cycle.
+                    // `spare` stands in for the material, so a pass that refers to the material forms a cycle.
                     let passes = spare.downcast().map(|material| Material::passes(&material));
                     if passes.is_some_and(|all| !all.is_ok_and(|all| all.iter().all(|pass| pass.id() != own))) {
                         node.report_at("next_pass", "its `next_pass` chain forms a cycle, or is too long");
@@ -94,7 +95,8 @@ impl Document {
         Ok(())
     }
 
-    /// Names the objects in `fields` as a file does, since any of it may end up in one as it is. That gives them ids.
+    /// Rewrites the object references in `fields` as file ids, since any value may be saved verbatim. Referenced
+    /// objects without an id are given one.
     fn with_object_ids(&mut self, target: &Target, mut fields: Value) -> Value {
         let (world, mut ids, mut new_ids) = (self.world(), self.ids(), FxHashMap::default());
         let mut name_by_id = |kind: &str, name: &mut String| {

@@ -10,7 +10,7 @@ use super::index::Index;
 use super::listing::file_name;
 use super::relocation::{Relocation, check_dispensable, check_new, companions};
 
-/// What has happened to the project's files, for the open scenes to follow.
+/// A change to the project's files, which the open scenes must respond to.
 #[derive(Clone)]
 pub(crate) enum FileEvent {
     Moved(Rc<Relocation>),
@@ -23,16 +23,17 @@ impl FileEvent {
     }
 }
 
-/// A change that is yet to be made. Once it is [flipped](Self::flip), it is the change that undoes that.
+/// A pending change. [Flipping](Self::flip) it makes the change, and turns this value into its inverse.
 pub(crate) enum FileChange {
     Move(PathBuf, PathBuf),
-    /// Puts a file or a folder that nothing uses in the project's `.trash`.
+    /// Moves an unused file or folder to the project's `.trash`.
     Delete(PathBuf),
-    /// Brings one back, with its companions before it: each one's place in the trash, and its own.
+    /// Restores a deleted file or folder. Each pair is a path in the trash and the original path. Companion files come
+    /// first.
     Restore(Vec<(PathBuf, PathBuf)>),
     CreateFolder(PathBuf),
     RemoveFolder(PathBuf),
-    /// Gives a file these bytes, or removes it.
+    /// Writes these bytes to a file, or removes the file if they are `None`.
     Write(PathBuf, Option<Vec<u8>>),
 }
 
@@ -55,7 +56,7 @@ impl FileChange {
                 fs::create_dir(&path).map_err(|error| files::unwritable(path, error))?;
                 (Self::RemoveFolder(path.clone()), None)
             }
-            // One that has gained files stays, and does not stop the undoing of earlier steps.
+            // A folder that has gained files stays, and does not block the undoing of earlier steps.
             Self::RemoveFolder(path) => match fs::remove_dir(&path) {
                 Ok(()) => (Self::CreateFolder(path.clone()), None),
                 Err(_) => return Ok(None),

@@ -7,7 +7,7 @@ use orogen::{Game, MODEL_EXTENSIONS, Model, Result, files};
 use super::listing::{file_name, files_below};
 use super::relocation::companions;
 
-/// A path in a folder that nothing has: `wish`, or that with a number. No file of the same stem is there either.
+/// Returns an unused path in `folder`: `wish`, with a number appended if needed. No existing file has the same stem.
 pub(crate) fn free_name(folder: &Path, wish: &str) -> PathBuf {
     let (stem, extension) = wish.rsplit_once('.').map_or((wish, String::new()), |(stem, it)| (stem, format!(".{it}")));
     let taken = Vec::from_iter(files::names_in(folder).iter().map(|name| name.to_lowercase()));
@@ -16,7 +16,7 @@ pub(crate) fn free_name(folder: &Path, wish: &str) -> PathBuf {
     folder.join(stems.find(is_free).unwrap_or_default() + &extension)
 }
 
-/// The other files that one needs.
+/// Returns the files that a file depends on.
 fn needs(file: &Path) -> Result<Vec<PathBuf>> {
     let assets = Game::new().world.assets.clone();
     let _kept: Option<orogen::AnyHandle> = match files::extension(file).as_str() {
@@ -29,8 +29,9 @@ fn needs(file: &Path) -> Result<Vec<PathBuf>> {
     Ok(assets.files().into_iter().chain(beside).collect())
 }
 
-/// Copies a file, with all that it needs, or a folder into `folder`, and returns the copy. Nothing is written over: the
-/// same file is used as it is, and for any other the copy goes in a new folder.
+/// Copies a folder, or a file with its dependencies, into `folder`, and returns the copy's path. Nothing is
+/// overwritten. An identical existing file is reused, and if an existing file differs, the copy goes in a new
+/// subfolder.
 pub(crate) fn copy_into(folder: &Path, path: &Path) -> Result<PathBuf> {
     let path = files::canonical(path)?;
     let all =
@@ -44,7 +45,7 @@ pub(crate) fn copy_into(folder: &Path, path: &Path) -> Result<PathBuf> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let home = if all.iter().any(clashes) { free_name(folder, &stem) } else { folder.to_owned() };
     for file in all.iter().filter(|file| !home.join(inner(file)).exists()) {
-        // Not `files::copy`, which would leave the copy of a read-only file read-only.
+        // `files::copy` is not used, because it would leave the copy of a read-only file read-only.
         let copy = home.join(inner(file));
         files::make_room_for(&copy)?;
         files::write_atomic(&copy, &files::read(file)?)?;

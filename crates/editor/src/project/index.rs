@@ -1,4 +1,4 @@
-//! Which of a project's files refer to which.
+//! Finding the references between a project's files.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::listing::{file_name, files_below};
 use super::mentions::{Meaning, Mention, is_text, mentions};
 
-/// An absolute path without `.` and `..`.
+/// Removes `.` and `..` from an absolute path.
 pub(crate) fn normalized(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in path.components() {
@@ -21,17 +21,17 @@ fn lowered(path: &Path) -> String {
     path.to_string_lossy().to_lowercase()
 }
 
-/// A mention that is of a file.
+/// A mention that resolves to a file.
 pub(super) struct Reference {
     pub mention: Mention,
     pub target: PathBuf,
-    /// Whether it starts at the project's folder, and not at that of the file that holds it.
+    /// Whether the path is relative to the project folder, rather than to the folder of the file that contains it.
     pub is_from_root: bool,
     /// What follows the path, such as a mask's channel.
     pub suffix: String,
 }
 
-/// The project's files and folders as they were at one time.
+/// A snapshot of the project's files and folders.
 pub(crate) struct Index {
     pub root: PathBuf,
     pub files: Vec<PathBuf>,
@@ -97,7 +97,7 @@ impl Index {
     /// The files that may refer to something at or below these paths, each with its text.
     pub(super) fn possible_users(&self, paths: &[&Path]) -> impl Iterator<Item = (&PathBuf, String)> {
         let kinds = FxHashSet::from_iter(paths.iter().flat_map(|path| self.below(path)).map(|it| files::extension(it)));
-        // These can be large, and name only a few kinds of file.
+        // OBJ and glTF files can be large, and refer to only a few kinds of file, so skip them where possible.
         let may_name = move |user: &&PathBuf| match files::extension(user).as_str() {
             "obj" => kinds.contains("mtl"),
             "gltf" => kinds.iter().any(|kind| kind == "bin" || orogen::Image::EXTENSIONS.contains(&kind.as_str())),
@@ -106,13 +106,13 @@ impl Index {
         self.files.iter().filter(may_name).filter_map(|user| Some((user, files::read_text(user).ok()?)))
     }
 
-    /// Whether the text of a file refers to something at or below a path, or to the folder of tiles that it is in.
+    /// Whether a file's text refers to something at or below `path`, or to the tile folder that contains `path`.
     pub fn refers_to(&self, user: &Path, text: &str, path: &Path) -> bool {
         let is_it = |it: &Reference| it.target.starts_with(path) || Some(&*it.target) == path.parent();
         self.references(user, text).iter().any(is_it)
     }
 
-    /// The models that cannot be read as text and need an image at or below a path, each with all that it needs.
+    /// Returns the binary models that are at or below `path` or may use an image there, each with its dependencies.
     pub(super) fn binary_users(&self, path: &Path) -> Vec<(PathBuf, Vec<PathBuf>)> {
         let is_image = |file: &&PathBuf| orogen::Image::EXTENSIONS.contains(&files::extension(file).as_str());
         let stems = Vec::from_iter(self.below(path).filter(is_image).filter_map(|it| it.file_stem()?.to_str()));

@@ -1,4 +1,4 @@
-//! The files around the scene.
+//! Listing the project's files and folders.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -12,7 +12,7 @@ pub(crate) fn file_name(path: &Path) -> String {
 /// Paths, each with whether it is a folder.
 pub(crate) type Entries = Rc<[(PathBuf, bool)]>;
 
-/// What a folder holds that is not hidden: folders first, and then by name.
+/// Lists a folder's entries, except hidden ones. Folders come first, and each group is sorted by name.
 fn entries(folder: &Path) -> Entries {
     let all = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let all = all.map(|it| {
@@ -23,17 +23,18 @@ fn entries(folder: &Path) -> Entries {
     all.into()
 }
 
-/// The files in a folder and below it, the nearest first. It stops early in something like a home folder.
+/// Lists the files in a folder and its subfolders, the shallowest first. It stops early in a huge tree, such as a home
+/// folder.
 pub(crate) fn files_below(root: &Path) -> Vec<PathBuf> {
     const MOST_FOLDERS: usize = 2000;
 
     orogen::Project::files_below(root, MOST_FOLDERS)
 }
 
-/// A folder's entries, read again when it has changed.
+/// A folder's cached entries, which are read again when the folder changes.
 #[derive(Default)]
 pub(crate) struct Listing {
-    /// The folder, when it was last written, and whether that was too lately to tell a later change by.
+    /// The folder, its modification time, and whether that time was too recent to reveal a later change.
     source: Option<(PathBuf, Option<SystemTime>, bool)>,
     entries: Entries,
 }
@@ -50,7 +51,7 @@ impl Listing {
     }
 }
 
-/// All of the project's files. A list that is out of date is made again on another thread.
+/// All of the project's files. A stale list is rebuilt on a background thread.
 pub(crate) struct ProjectFiles {
     pub root: PathBuf,
     all: Option<(Rc<[PathBuf]>, Instant)>,
@@ -62,7 +63,7 @@ impl ProjectFiles {
         Self { root: root.to_owned(), all: None, next: None }
     }
 
-    /// It is the same `Rc` for as long as the files are the same.
+    /// Returns the files. The `Rc` stays the same as long as the list is unchanged.
     pub fn files(&mut self) -> Rc<[PathBuf]> {
         let (all, listed) = self.all.get_or_insert_with(|| (files_below(&self.root).into(), Instant::now()));
         if let Some(Ok(new)) = self.next.take_if(|next| next.is_finished()).map(JoinHandle::join) {
@@ -77,7 +78,7 @@ impl ProjectFiles {
         all.clone()
     }
 
-    /// Declares that files have come or gone.
+    /// Discards the cached list. Call this when files have been added or removed.
     pub fn refresh(&mut self) {
         (self.all, self.next) = (None, None);
     }

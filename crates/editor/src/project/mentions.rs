@@ -1,4 +1,4 @@
-//! Finding the texts in a file that may be the paths of other files, and writing a path in their place.
+//! Finding the strings in a file that may be paths of other files, and writing new paths in their place.
 
 use std::ops::Range;
 use std::path::Path;
@@ -7,18 +7,18 @@ use orogen::files;
 use orogen::json::{Document, Kind, Node};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
-/// Where a path starts, and what it may leave out.
+/// How a path is resolved: what it is relative to, and what it may omit.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Meaning {
-    /// At the folder of the file that holds it.
+    /// Relative to the folder of the file that contains the path.
     FromFile,
-    /// At the project's folder.
+    /// Relative to the project folder.
     FromRoot,
-    /// The same, and it may be a scene's bare name.
+    /// Relative to the project folder, or a scene's bare name.
     Scene,
-    /// From the file, with no extension.
+    /// Relative to the file, with no extension.
     Module,
-    /// From the file, or by its name in the folders where a model's images are looked for.
+    /// Relative to the file, or found by name in the folders that are searched for a model's images.
     ModelImage,
 }
 
@@ -27,14 +27,14 @@ enum Quoting {
     None,
     Json,
     Uri,
-    /// Between these quotes, in Luau or Rust.
+    /// A Luau or Rust string with this quote character.
     Code(char),
 }
 
 pub(super) struct Mention {
-    /// Without its quotes.
+    /// The byte range in the file, without the quotes.
     pub range: Range<usize>,
-    /// With forward slashes.
+    /// The path, with forward slashes.
     pub text: String,
     pub meaning: Meaning,
     quoting: Quoting,
@@ -46,7 +46,7 @@ impl Mention {
         Self { range: start..start + part.len(), text: text.replace('\\', "/"), meaning, quoting }
     }
 
-    /// What stands for a path in its place.
+    /// Escapes a path so that it can replace this mention.
     pub fn spell(&self, path: &str) -> String {
         const UNSAFE: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'#').add(b'?').add(b'"');
 
@@ -60,7 +60,7 @@ impl Mention {
     }
 }
 
-/// Whether a file of this kind can have any.
+/// Whether a file of this kind can contain mentions.
 pub(super) fn is_text(file: &Path) -> bool {
     ["json", "gltf", "luau", "lua", "rs", "obj", "mtl"].contains(&files::extension(file).as_str())
 }
@@ -77,7 +77,7 @@ pub(super) fn mentions(file: &Path, text: &str) -> Vec<Mention> {
 }
 
 fn in_json(text: &str, is_gltf: bool) -> Vec<Mention> {
-    /// The fields whose text is only a name, or is for players to read.
+    /// The fields that hold names or text for players, and never paths.
     const WORDS: [&str; 11] =
         ["id", "name", "parent", "node", "text", "label", "tooltip", "placeholder", "options", "value", "title"];
 
@@ -113,7 +113,7 @@ fn in_json(text: &str, is_gltf: bool) -> Vec<Mention> {
             ),
             false => Mention::new(root.text(), inner, &written, meaning, Quoting::Json),
         };
-        // A folder is named only as a terrain's tiles, or by a path.
+        // A bare word counts only as a terrain's tile folder or as a scene's name. Anything else must look like a path.
         if written.contains(['.', '/', '\\']) || key == "heightmap" || meaning == Meaning::Scene {
             all.push(Mention { range: lead + mention.range.start..lead + mention.range.end, ..mention });
         }
@@ -154,7 +154,8 @@ fn in_code(text: &str, comment: &str, quotes: &[char]) -> Vec<Mention> {
     all
 }
 
-/// In a statement of OBJ or MTL the path comes last, after any options. It may hold spaces, so each ending is a candidate.
+/// In an OBJ or MTL statement, the path comes last, after any options. It may contain spaces, so each suffix of the
+/// line is a candidate.
 fn in_lines(text: &str) -> Vec<Mention> {
     let mut all = Vec::new();
     for line in text.lines().map(str::trim).filter(|line| !line.starts_with(['v', 'f'])) {

@@ -1,4 +1,4 @@
-//! The project's files: listing them, finding the references among them, and moving them so that those follow.
+//! The project's files: listing them, finding the references between them, and updating those when files move.
 
 mod changes;
 mod copying;

@@ -1,7 +1,7 @@
-//! Renaming or moving a file or a folder, so that every reference to it and in it follows.
+//! Renaming or moving a file or a folder, and updating every reference to it and in it.
 //!
-//! The new files are made first, then the references are changed, and the old files go last. So whenever it is
-//! interrupted, every reference leads to a file.
+//! The new files are created first, then the references are changed, and the old files are removed last. So if the move
+//! is interrupted at any point, every reference still leads to a file.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use super::index::{Index, Reference};
 use super::listing::file_name;
 use super::mentions::{Meaning, is_text};
 
-/// The files and folders that belong to a file by their names, and so go where it goes.
+/// Returns a file's sidecar files and folders. They are matched by name, and move with the file.
 pub(super) fn companions(file: &Path) -> Vec<PathBuf> {
     let by_stem: &[_] = match files::extension(file).as_str() {
         _ if file.is_dir() => return Vec::new(),
@@ -25,7 +25,7 @@ pub(super) fn companions(file: &Path) -> Vec<PathBuf> {
     named.filter(|it| it.exists()).chain(Heightmap::sidecar_files(file)).collect()
 }
 
-/// Fails unless a new file or folder can have this path on any system.
+/// Fails unless the path is valid for a new file or folder on every operating system.
 pub(super) fn check_new(root: &Path, path: &Path) -> Result {
     let name = file_name(path);
     let is_barred = |letter: char| letter.is_control() || r#"\/:*?"<>|#"#.contains(letter);
@@ -44,7 +44,7 @@ pub(super) fn check_new(root: &Path, path: &Path) -> Result {
     Err(Error::in_file(path, message))
 }
 
-/// Fails for what a project cannot do without.
+/// Fails for a path that the project requires, or that is not in the project.
 pub(super) fn check_dispensable(root: &Path, path: &Path) -> Result {
     if !path.starts_with(root) || path == root || !path.exists() {
         Err(Error::in_file(path, "it is not one of the project's files"))
@@ -56,16 +56,16 @@ pub(super) fn check_dispensable(root: &Path, path: &Path) -> Result {
 }
 
 pub(crate) struct Relocation {
-    /// From before the move.
+    /// The project's files before the move.
     index: Index,
-    /// Each old path with its new one. The one that was asked for is last, after its companions.
+    /// Each old path with its new path. The requested move is last, after its companions.
     pairs: Vec<(PathBuf, PathBuf)>,
-    /// The files that stay where they are and change, each with its old and its new text.
+    /// The files that are edited but not moved, each with its old and its new text.
     edits: Vec<(PathBuf, String, String)>,
 }
 
 impl Relocation {
-    /// Works the move out, and fails if something would not follow. It changes nothing.
+    /// Plans the move without changing anything. Fails if a reference could not be updated.
     pub fn plan(root: &Path, from: &Path, to: &Path) -> Result<Self> {
         check_dispensable(root, from)?;
         let refuse = |message: &str| Err(Error::in_file(from, message));
@@ -111,7 +111,7 @@ impl Relocation {
         models.filter_map(|model| Some((model, files::read_text(model).ok()?)))
     }
 
-    /// Fails if the way from a model to the `part` of a file that it needs would change.
+    /// Fails if the move would change the relative path from a model to the `part` of a file that it needs.
     fn keep_together(
         &self,
         model: &Path,
@@ -129,7 +129,7 @@ impl Relocation {
         self.pairs.iter().any(|(old, _)| path.starts_with(old))
     }
 
-    /// Whether a file moves, or gets another text.
+    /// Whether the move relocates or edits this file.
     pub fn changes(&self, path: &Path) -> bool {
         self.moves(path) || self.edits.iter().any(|(file, ..)| file == path)
     }
@@ -160,7 +160,7 @@ impl Relocation {
         Some(mention.spell(&path) + suffix)
     }
 
-    /// The text that the file at `user` must have afterwards, if that is another.
+    /// Returns the text that the file at `user` must have after the move, or `None` if it is unchanged.
     pub fn rewritten(&self, user: &Path, text: &str) -> Option<String> {
         let (mut new, mut done) = (String::new(), 0);
         for reference in self.index.references(user, text) {
@@ -172,7 +172,7 @@ impl Relocation {
         (done > 0).then(|| new + &text[done..])
     }
 
-    /// Makes the move. If that fails, all is as it was.
+    /// Performs the move. On failure, everything is rolled back.
     pub fn carry_out(&self) -> Result {
         let scratch = tempfile::Builder::new().prefix(".moving").tempdir_in(&self.index.root);
         let scratch = scratch.map_err(|error| files::unwritable(&self.index.root, error))?;
@@ -202,7 +202,7 @@ impl Relocation {
         })
     }
 
-    /// Gives a file or a folder its new contents at another path, and shares those that are the same.
+    /// Copies a file or a folder to another path, with its references updated. Unchanged files are hard-linked.
     fn copy(&self, old: &Path, new: &Path) -> Result {
         let unwritable = |error| files::unwritable(new, error);
         if old.is_symlink() {

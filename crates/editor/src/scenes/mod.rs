@@ -1,4 +1,4 @@
-//! The scenes that are open, and the game that is being played.
+//! The open scenes, and the game in play mode.
 
 mod options;
 mod play;
@@ -23,11 +23,11 @@ pub(crate) struct OpenScene {
     pub stage: Stage,
     pub recovery: Recovery,
     pub reload: LiveReload,
-    /// Whether the user has said where its file goes.
+    /// Whether the user has chosen a path for the scene's file.
     pub is_named: bool,
-    /// Whether it has an autosave from a crash, about which the user has yet to decide.
+    /// Whether a crash left an autosave that the user has not yet recovered or discarded.
     pub awaits_recovery: bool,
-    /// The scene that it was opened from as a prefab.
+    /// For a prefab, the scene that it was opened from.
     pub opened_from: Option<PathBuf>,
     pub eye: Eye,
 }
@@ -54,7 +54,7 @@ impl OpenScene {
         format!("{}{}", file_name(self.path()), if self.stage.document.is_modified() { " *" } else { "" })
     }
 
-    /// Drops its autosave, and keeps the view for the next time. An autosave that has not been decided about stays.
+    /// Deletes the autosave, and stores the view for the next time. An autosave that awaits recovery is kept.
     pub fn close(&mut self) {
         self.recovery.keep_view(&self.eye);
         if !self.awaits_recovery {
@@ -68,7 +68,7 @@ impl OpenScene {
         if document.is_modified() && !self.awaits_recovery { self.recovery.save_now(document) } else { Ok(()) }
     }
 
-    /// Moves its autosaves to where those of its file belong, if that has changed.
+    /// Moves the autosave to the right folder if the scene's path has changed.
     pub fn follow_path(&mut self, options: &EditorOptions) -> Result {
         if self.recovery.scene() != self.path() {
             let mut old = std::mem::replace(&mut self.recovery, Recovery::open(options, self.stage.document.path())?);
@@ -79,11 +79,11 @@ impl OpenScene {
     }
 }
 
-/// There is always one at least.
+/// The open scenes. There is always at least one.
 pub(crate) struct Scenes {
     pub all: Vec<OpenScene>,
     current: usize,
-    /// A copy of the current one.
+    /// The copy of the current scene that runs in play mode.
     pub play: Option<Play>,
     pub options: EditorOptions,
 }
@@ -105,7 +105,7 @@ impl Scenes {
         &mut self.all[self.current]
     }
 
-    /// What the panels show: the current scene, or the copy of it that is being played.
+    /// Returns the stage that the panels show: the current scene, or its copy in play mode.
     pub fn stage(&self) -> &Stage {
         self.play.as_ref().map_or(&self.current().stage, |play| &play.stage)
     }
@@ -122,7 +122,7 @@ impl Scenes {
         if place != self.current {
             self.current_mut().stage.document.hold(false);
             (self.current, self.play) = (place.min(self.all.len() - 1), None);
-            // A prefab that it holds may have been saved since.
+            // A prefab that the scene uses may have been saved while another scene was current.
             self.current_mut().stage.document.follow_prefabs();
         }
     }
@@ -133,7 +133,7 @@ impl Scenes {
         Ok(self.current_mut())
     }
 
-    /// Closes the current one, unless it is the last, and goes back to where it was opened from.
+    /// Closes the current scene, unless it is the only one, and returns to the scene that it was opened from.
     pub fn close(&mut self) {
         if self.all.len() > 1 {
             let (closed, from) = (self.current, self.current().opened_from.as_ref().and_then(|path| self.find(path)));
@@ -151,14 +151,14 @@ impl Scenes {
                 report(scene.stage.document.follow(event));
             }
             scene.reload = LiveReload::default();
-            // An autosave names files by their paths.
+            // An autosave refers to files by path, so it is stale after a move.
             if events.iter().any(|event| event.is_move()) {
                 report(scene.follow_path(&self.options).and_then(|()| scene.autosave_now()));
             }
         }
     }
 
-    /// Reads the assets again that have changed on disk.
+    /// Reloads the assets that have changed on disk.
     pub fn reload_assets(&mut self) {
         let scene = &mut self.all[self.current];
         let played = self.play.as_mut().map(|play| (&mut play.reload, &mut play.stage.document));

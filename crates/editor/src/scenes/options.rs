@@ -1,11 +1,11 @@
-//! How an editor is set up.
+//! The editor's options.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use orogen::Setup;
 
-/// How an [`Editor`](crate::Editor) is set up.
+/// The options for opening an [`Editor`](crate::Editor).
 #[derive(Clone, Debug)]
 pub struct EditorOptions {
     /// Prepares each world before a scene is read into it. Default: nothing.

@@ -1,4 +1,4 @@
-//! Playing the scene in the viewport. What is played is a copy, so stopping has nothing to put back.
+//! Play mode. It runs a copy of the scene, so stopping has nothing to restore.
 
 use egui::{Event, MouseWheelUnit, PointerButton};
 use glam::{UVec2, Vec2};
@@ -11,11 +11,11 @@ pub(crate) struct Play {
     pub stage: Stage,
     pub reload: LiveReload,
     pub is_paused: bool,
-    /// Whether the viewport shows the editor's camera, and takes the editor's tools.
+    /// Whether the viewport uses the editor's camera and tools instead of the game's camera.
     pub is_outside: bool,
     /// Whether the keys and the mouse go to the game.
     pub has_input: bool,
-    /// What the player did since the last frame.
+    /// The input events since the last frame.
     pub events: Vec<InputEvent>,
 }
 
@@ -32,7 +32,7 @@ impl Play {
         }
     }
 
-    /// Runs one frame on a screen of this size. With no `delta` it is one of 1/60 s.
+    /// Runs one frame on a screen of this size. With no `delta`, the frame lasts 1/60 s.
     pub fn advance(&mut self, delta: Option<f32>, screen: UVec2) -> Result {
         let game = &mut self.stage.document.game;
         if screen != game.world.input.screen() {
@@ -46,7 +46,7 @@ impl Play {
         started.and(stepped)
     }
 
-    /// Passes on what egui heard, for a picture whose top left is at `corner`.
+    /// Forwards egui's input to the game. `corner` is the top left of the viewport.
     pub fn hear(&mut self, input: &egui::InputState, corner: egui::Pos2) {
         const POINTS_PER_LINE: f32 = 40.0;
 

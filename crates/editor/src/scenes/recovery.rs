@@ -1,7 +1,7 @@
 //! Autosaves, and finding one that a crash left behind.
 //!
-//! Each open scene has a folder of its own outside the project, and holds a lock on a file in it. A folder whose
-//! lock is free belongs to an editor that is gone.
+//! Each open scene has a folder of its own outside the project, and holds a lock on a file in it. If a folder's lock is
+//! free, its editor is no longer running.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -21,14 +21,14 @@ pub(crate) struct Recovery {
     _lock: File,
     /// The state of the document that the autosave holds.
     saved: Option<u64>,
-    /// When the next is due, if there is anything to save.
+    /// When the next autosave is due, if there is anything to save.
     due: Option<Instant>,
     wait: Duration,
     shortest_wait: Duration,
 }
 
 impl Recovery {
-    /// Takes over the folder of an editor that crashed with this scene open, or else an empty one.
+    /// Takes over the folder of an editor that crashed with this scene open, or else uses an empty folder.
     pub fn open(options: &EditorOptions, scene: &Path) -> Result<Self> {
         let all =
             options.autosave_folder.clone().map_or_else(|| host::data_folder().map(|it| it.join("autosaves")), Ok)?;
@@ -46,7 +46,7 @@ impl Recovery {
         unreachable!("four billion editors have the scene open")
     }
 
-    /// How long ago the autosave in its folder was written, if there is one.
+    /// Returns the age of the autosave, if there is one.
     pub fn age(&self) -> Option<Duration> {
         Some(fs::metadata(self.folder.join(AUTOSAVE)).ok()?.modified().ok()?.elapsed().unwrap_or_default())
     }
@@ -74,7 +74,7 @@ impl Recovery {
         drop(files::write_atomic(&self.view_file(), &serde_json::to_vec(eye).unwrap_or_default()));
     }
 
-    /// Keeps an autosave that does not load out of the way of the next, and says where.
+    /// Moves an autosave that does not load to another folder, so that it is not overwritten, and logs where it is.
     pub fn set_aside(&self) {
         let aside = self.folder.with_extension(format!("kept-{}", std::process::id()));
         let moved =
@@ -91,9 +91,9 @@ impl Recovery {
         Ok(document)
     }
 
-    /// Autosaves if that is due, and drops an autosave that is no longer needed.
+    /// Autosaves if it is time to, and deletes an autosave that is no longer needed.
     pub fn follow(&mut self, document: &Document) -> Result {
-        /// It takes at most one part in this many of the time, however large the scene.
+        /// Autosaving takes at most 1/SHARE of the time, however large the scene is.
         const SHARE: u32 = 30;
 
         if !document.is_modified() && self.saved.is_some() {
@@ -122,7 +122,7 @@ impl Recovery {
         drop(fs::remove_file(self.folder.join(AUTOSAVE)));
     }
 
-    /// A copy of the scene to play, which is read from a file as the game will be.
+    /// Returns a copy of the scene for play mode. It is loaded from a file, as it would be in the game.
     pub fn copy_to_play(&self, document: &Document, setup: Setup) -> Result<Document> {
         let copy = self.folder.join("play.json");
         document.save_copy(&copy)?;

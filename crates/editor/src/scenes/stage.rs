@@ -1,4 +1,4 @@
-//! A document, and what the panels keep of it.
+//! A document, and the panels' state for it.
 
 use std::any::{Any, TypeId};
 
@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::document::Document;
 
-/// One value of each type, made when it is first asked for.
+/// A map with one value of each type, created on first use.
 #[derive(Default)]
 pub(crate) struct States(FxHashMap<TypeId, Box<dyn Any>>);
 
@@ -32,7 +32,8 @@ impl Stage {
         Self { identity: document.identity(), document, states: States::default(), changes: Vec::new() }
     }
 
-    /// Call it once in each frame. If the document has other objects now, as after a file was moved, the states are dropped.
+    /// Collects the frame's changes. Call this once in each frame. If the document's world has been replaced, as after
+    /// a file move, the states are dropped.
     pub fn catch_up(&mut self) {
         let is_other = std::mem::replace(&mut self.identity, self.document.identity()) != self.identity;
         if is_other {
