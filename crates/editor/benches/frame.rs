@@ -1,6 +1,6 @@
 //! The editor's own CPU time in a frame of a small project and of a large one.
 //!
-//! It counts the panels, the viewport's tools and egui's triangles, and not the renderer.
+//! It includes the panels, the viewport's tools and egui's tessellation, but not the renderer.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -15,7 +15,7 @@ struct Bench {
     _folder: tempfile::TempDir,
 }
 
-/// One in ten is a lamp, and all are roots. The one in the middle is named `subject`.
+/// Spawns `count` root objects, of which one in ten is a lamp. The one in the middle is named `subject`.
 fn objects(world: &mut World, _: &Path, count: u32) -> Result {
     let (cube, side) = (MeshRenderer::new(world.assets.load::<Mesh>("cube")?, Material::default()), count.isqrt());
     for number in 0..count {
@@ -27,7 +27,7 @@ fn objects(world: &mut World, _: &Path, count: u32) -> Result {
     Ok(())
 }
 
-/// All are images in the folder that the Assets panel shows.
+/// Writes `count` images to the folder that the Assets panel shows.
 fn assets(world: &mut World, folder: &Path, count: u32) -> Result {
     for number in 0..count {
         image::RgbImage::new(16, 16).save(folder.join(format!("image {number}.png"))).expect("it can be written");
@@ -35,7 +35,7 @@ fn assets(world: &mut World, folder: &Path, count: u32) -> Result {
     objects(world, folder, 100)
 }
 
-/// A folder of so many SRTM tiles that is refined to 1 m, or with none a heightmap of 257 × 257 samples, 1 m apart.
+/// Spawns a terrain from `tiles` SRTM tiles, refined to 1 m. With 0 tiles, it has 257 × 257 samples, 1 m apart.
 fn ground(world: &mut World, folder: &Path, tiles: u32) -> Result {
     let hills = |x: f32, z: f32| 8.0 * (x / 17.0).sin() * (z / 23.0).cos();
     let mut terrain = Terrain::from_fn(257, 257, 1.0, hills)?;
@@ -88,7 +88,7 @@ impl Bench {
         began.elapsed()
     }
 
-    /// The mean milliseconds of a frame while the pointer moves from `from`, with a button held or none.
+    /// Returns the mean frame time in milliseconds while the pointer moves from `from`, optionally with a button held.
     fn drag(&mut self, from: egui::Pos2, button: Option<PointerButton>) -> f64 {
         const FRAMES: u32 = 200;
 

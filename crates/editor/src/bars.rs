@@ -1,4 +1,4 @@
-//! The bars around the panels: the menus and tools, the open scenes, and the status.
+//! The bars around the panels: the menu bar with the toolbar, the scene tabs, and the status bar.
 
 use egui::{Align, Align2, ComboBox, Layout, RichText, Ui, vec2};
 use orogen::ViewMode;
@@ -71,7 +71,7 @@ fn view(ui: &mut Ui, view: &mut View) {
     let name = |name: &str| theme::words(&name.replace('-', " "));
     let shown = ViewMode::ALL.into_iter().find(|(_, mode)| *mode == view.mode).map(|(it, _)| name(it));
     let modes = ComboBox::from_id_salt("view").width(0.0).selected_text(shown.unwrap_or_default()).show_ui(ui, |ui| {
-        // Metres are no colours until a whole picture of them has been read back.
+        // The depth view is left out: its metres can be mapped to colours only after the whole image is read back.
         for (label, mode) in ViewMode::ALL.into_iter().filter(|(_, mode)| *mode != ViewMode::Depth) {
             ui.selectable_value(&mut view.mode, mode, name(label));
         }

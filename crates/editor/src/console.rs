@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-/// Puts what went wrong in the console.
+/// Logs an error to the console, and converts the result to an `Option`.
 pub(crate) fn report<T>(outcome: orogen::Result<T>) -> Option<T> {
     let tell = |error: &orogen::Error| error.problems().iter().for_each(orogen::tell_error);
     outcome.inspect_err(tell).ok()
@@ -11,15 +11,16 @@ pub(crate) fn report<T>(outcome: orogen::Result<T>) -> Option<T> {
 
 #[derive(Default)]
 pub(crate) struct Console {
-    /// Each with how often it came.
+    /// Each line with its repeat count.
     pub lines: VecDeque<(String, u32)>,
-    /// When the last came, unless it is out of date.
+    /// When the last line arrived. `None` if that line is out of date.
     pub last_at: Option<Instant>,
 }
 
 impl Console {
     const MOST_LINES: usize = 300;
-    /// A line that is among so many of the last is counted and not repeated, as one from every frame is.
+    /// A line that matches one of this many recent lines is counted instead of repeated. This collapses messages that
+    /// are printed in every frame.
     const RECENT: usize = 8;
 
     pub fn add(&mut self, mut line: String) {
@@ -31,7 +32,7 @@ impl Console {
         self.last_at = Some(Instant::now());
     }
 
-    /// The last line, while it is news.
+    /// Returns the last line, if it is recent.
     pub fn news(&self) -> Option<&str> {
         let is_new = self.last_at.is_some_and(|at| at.elapsed() < Duration::from_secs(15));
         self.lines.back().filter(|_| is_new).map(|(line, _)| line.as_str())

@@ -1,4 +1,4 @@
-//! All that panels, tools and commands work on.
+//! The editor state that panels, tools and commands work on.
 
 use std::path::{Path, PathBuf};
 
@@ -17,9 +17,9 @@ type Show = Box<dyn FnMut(&Context, &mut Desk) -> Result<bool>>;
 type Request = Box<dyn FnOnce(&mut Desk) -> Result>;
 
 struct Dialog {
-    /// Says whether it stays open.
+    /// Shows the dialog, and returns whether it stays open.
     show: Show,
-    /// Whether it waits for work, and not for the user.
+    /// Whether the dialog waits for a background job rather than for the user.
     is_job: bool,
 }
 
@@ -32,7 +32,7 @@ pub struct Desk {
     pub(crate) console: Console,
     states: States,
     requests: Vec<Request>,
-    /// The last is in front.
+    /// The open dialogs. The last one is in front.
     dialogs: Vec<Dialog>,
     /// The panels to bring to the front.
     pub(crate) to_show: Vec<&'static str>,
@@ -46,17 +46,17 @@ impl Desk {
         Self { scenes, project, view, console, context, states, requests, dialogs, to_show, is_closed }
     }
 
-    /// What the panels show: the current scene, or the copy of it that is being played.
+    /// Returns the document that the panels show: the current scene, or its copy in play mode.
     pub fn document(&self) -> &Document {
         &self.scenes.stage().document
     }
 
-    /// The same, to change.
+    /// Returns the document that the panels show, for editing.
     pub fn document_mut(&mut self) -> &mut Document {
         &mut self.scenes.stage_mut().document
     }
 
-    /// Its objects.
+    /// Returns the world of the document that the panels show.
     pub fn world(&self) -> &World {
         self.document().world()
     }
@@ -71,22 +71,22 @@ impl Desk {
         &self.project.root
     }
 
-    /// The one value of a type that the editor keeps, such as settings that a panel and a tool share.
+    /// Returns the editor-wide value of type `T`, such as settings that a panel and a tool share.
     pub fn state<T: Default + 'static>(&mut self) -> &mut T {
         self.states.get()
     }
 
-    /// The same, together with the desk.
+    /// Calls `work` with the editor-wide value of type `T` and with the desk.
     pub fn with_state<T: Default + 'static, R>(&mut self, work: impl FnOnce(&mut T, &mut Self) -> R) -> R {
         self.lend(Self::state, work)
     }
 
-    /// The one value of a type that is kept with the document, for as long as that has the same objects.
+    /// Returns the current document's value of type `T`. It is reset when the document's world is replaced.
     pub fn scene_state<T: Default + 'static>(&mut self) -> &mut T {
         self.scenes.stage_mut().states.get()
     }
 
-    /// The same, together with the desk.
+    /// Calls `work` with the current document's value of type `T` and with the desk.
     pub fn with_scene_state<T: Default + 'static, R>(&mut self, work: impl FnOnce(&mut T, &mut Self) -> R) -> R {
         self.lend(Self::scene_state, work)
     }
@@ -98,7 +98,7 @@ impl Desk {
         outcome
     }
 
-    /// Does something once the panels have been shown. An error goes to the console.
+    /// Runs `work` once the panels have been shown. An error goes to the console.
     pub fn later(&mut self, work: impl FnOnce(&mut Self) -> Result + 'static) {
         self.requests.push(Box::new(work));
     }
@@ -108,22 +108,22 @@ impl Desk {
         self.to_show.push(name);
     }
 
-    /// Makes the tool of this name the one that the left button works.
+    /// Activates the tool of this name, so that it handles the left mouse button.
     pub fn use_tool(&mut self, name: &'static str) {
         self.view.tool = name;
     }
 
-    /// Stops the editor with a dialog, for as long as `show` returns true. An error closes it too.
+    /// Opens a modal dialog. It stays open while `show` returns true, and closes on an error.
     pub fn open_dialog(&mut self, show: impl FnMut(&Context, &mut Self) -> Result<bool> + 'static) {
         self.dialogs.push(Dialog { show: Box::new(show), is_job: false });
     }
 
-    /// The same for a dialog that closes by itself.
+    /// Opens a modal dialog that closes by itself when its job ends.
     pub(crate) fn open_job(&mut self, show: impl FnMut(&Context, &mut Self) -> Result<bool> + 'static) {
         self.dialogs.push(Dialog { show: Box::new(show), is_job: true });
     }
 
-    /// Asks a question, and calls `then` with the label of the button that answers it, unless that is "Cancel" or "Close".
+    /// Asks a question, and calls `then` with the label of the chosen button, unless it is "Cancel" or "Close".
     pub fn ask(
         &mut self,
         title: &'static str,
@@ -138,7 +138,7 @@ impl Desk {
         });
     }
 
-    /// Opens a scene beside those that are open, or goes to it if it is open.
+    /// Opens a scene in a new tab, or switches to it if it is open already.
     pub fn open_scene(&mut self, path: PathBuf) -> Result {
         match self.scenes.find(&orogen::files::canonical(&path).unwrap_or(path.clone())) {
             Some(place) => self.scenes.switch_to(place),
@@ -148,7 +148,8 @@ impl Desk {
         Ok(())
     }
 
-    /// Brings the list of problems to the front if it has anything but unknown components, which are no mistake.
+    /// Brings the Problems panel to the front if there are problems. Unknown components do not count, as they are not
+    /// mistakes.
     pub(crate) fn show_any_problems(&mut self) {
         if self.scenes.current_mut().stage.document.problems().iter().any(|problem| !problem.is_unknown_component) {
             self.show_panel("Problems");
@@ -171,7 +172,7 @@ impl Desk {
         self.dialogs.clear();
     }
 
-    /// Shows the dialog that is in front, and carries out what was left for [`later`](Self::later).
+    /// Shows the front dialog, and runs the work queued by [`later`](Self::later).
     pub(crate) fn finish_frame(&mut self) {
         let (context, depth) = (self.context.clone(), self.dialogs.len());
         if let Some(mut dialog) = self.dialogs.pop()
@@ -197,7 +198,8 @@ impl Desk {
         self.scenes.current().eye.lens(self.view.rect)
     }
 
-    /// What is under a point of the viewport, or else the level ground there, or else the air.
+    /// Returns the world position and the object under a viewport point. If the ray hits nothing, the position is on
+    /// the ground plane, or else in the air.
     pub(crate) fn spot(&self, at: egui::Pos2) -> (DVec3, Option<GameObject>) {
         self.scenes.current().eye.spot(self.world(), self.view.rect, at)
     }

@@ -1,4 +1,4 @@
-//! The editor: a desk with its extensions, and the order of its frame.
+//! The editor's top level: the desk, its extensions, and the order of work in a frame.
 
 use std::path::Path;
 use std::rc::Rc;
@@ -19,17 +19,18 @@ use crate::{bars, commands, inspectors, panels, sections, staging, theme, tools}
 /// The editor: the open scenes, with the panels, tools and commands that work on them.
 pub struct Editor {
     pub(crate) desk: Desk,
-    /// The panels by their names. `None` until the first frame.
+    /// The layout of the panels, which are identified by name. `None` until the first frame.
     dock: Option<DockState<&'static str>>,
     next_poll: Instant,
-    /// The text field that had the keyboard in the last frame.
+    /// The text field that had the keyboard focus in the last frame.
     typing_in: Option<egui::Id>,
 }
 
 impl Editor {
     const POLL: Duration = Duration::from_millis(400);
 
-    /// Opens a scene, which need not exist yet. A model or a heightmap is put in a new scene beside it.
+    /// Opens a scene, which need not exist yet. If `path` is a model or a heightmap, it is placed in a new scene in the
+    /// same folder.
     pub fn open(path: impl AsRef<Path>, options: EditorOptions) -> Result<Self> {
         let (opened, lines) = capture_told(|| Self::open_quietly(path.as_ref(), options));
         let mut editor = opened?;
@@ -63,12 +64,12 @@ impl Editor {
         Self { dock: None, ..self }
     }
 
-    /// What the panels show: the current scene, or the copy of it that is being played.
+    /// Returns the document that the panels show: the current scene, or its copy in play mode.
     pub fn document(&self) -> &Document {
         self.desk.document()
     }
 
-    /// The same, to change.
+    /// Returns the document that the panels show, for editing.
     pub fn document_mut(&mut self) -> &mut Document {
         self.desk.document_mut()
     }
@@ -78,28 +79,28 @@ impl Editor {
         self.desk.console.lines.iter().map(|(line, _)| line.as_str())
     }
 
-    /// Whether it is at work in the background, as when it reads a file.
+    /// Whether the editor has background work in progress, such as reading a file.
     pub fn is_busy(&self) -> bool {
         self.desk.is_busy()
     }
 
-    /// Asks it to close, which it does once unsaved work has been asked about.
+    /// Requests that the editor close. It first asks the user about unsaved work.
     pub fn close(&mut self) {
         self.desk.close_dialogs();
         self.desk.later(commands::file::quit);
     }
 
-    /// Whether it has closed.
+    /// Whether the editor has closed.
     pub fn is_closed(&self) -> bool {
         self.desk.is_closed
     }
 
-    /// Where a point of the world is in the viewport, in egui's points. `None` if it is behind the editor's camera.
+    /// Projects a world position to the viewport, in egui points. Returns `None` if it is behind the editor's camera.
     pub fn on_screen(&self, point: impl Into<glam::DVec3>) -> Option<egui::Pos2> {
         self.desk.lens().project(point.into())
     }
 
-    /// Runs one frame, which fills `ui`. It needs no GPU; the scene's picture is the window's to draw.
+    /// Runs one frame, which fills `ui`. This needs no GPU, because the window renders the scene separately.
     pub fn ui(&mut self, ui: &mut Ui) {
         let (began, _unheard) = (Instant::now(), progress::listen(|_, _| {}));
         let (game_time, lines) = capture_told(|| self.frame(ui));
@@ -110,7 +111,7 @@ impl Editor {
         self.desk.state::<Statistics>().own_time = began.elapsed() - game_time;
     }
 
-    /// Returns the time that a game took.
+    /// Runs one frame, and returns the time spent on the game in play mode.
     fn frame(&mut self, ui: &mut Ui) -> Duration {
         let (context, desk) = (ui.ctx().clone(), &mut self.desk);
         if std::mem::replace(&mut desk.context, context.clone()) != context {
@@ -133,7 +134,7 @@ impl Editor {
         commands::play::run_game(desk);
         let game_time = began.elapsed();
 
-        // A drag, a stroke or the typing in one field is one step.
+        // A drag, a brush stroke or the typing in one field is one undo step.
         let state = desk.document().state();
         desk.document_mut().hold(true);
         self.show_panels(ui);
@@ -147,7 +148,7 @@ impl Editor {
         desk.finish_frame();
         desk.scenes.share_file_changes();
         if desk.document().state() != state {
-            // An error that was shown may be what this has mended.
+            // Clear the status bar's message, as this change may have fixed the error that it shows.
             desk.console.last_at = None;
             context.request_repaint();
         }

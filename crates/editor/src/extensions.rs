@@ -10,7 +10,7 @@ use crate::desk::Desk;
 use crate::icons::Icon;
 use crate::view::Pointer;
 
-/// Where a panel is docked at first.
+/// Where a panel is docked in the default layout.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Place {
     /// With the viewport.
@@ -25,7 +25,7 @@ pub enum Place {
 
 /// A docked panel.
 pub trait Panel {
-    /// Fills it. What is changed through [`Desk::document_mut`] during one drag is one step to undo.
+    /// Draws the panel. Changes made through [`Desk::document_mut`] during one drag are one undo step.
     fn show(&mut self, ui: &mut Ui, desk: &mut Desk);
 
     /// Called in each frame before any panel is shown, even if this one is behind another.
@@ -38,26 +38,26 @@ impl<F: FnMut(&mut Ui, &mut Desk)> Panel for F {
     }
 }
 
-/// What the left button does in the viewport. All that it changes from a press to the release is one step to undo, if the
-/// changes have one label.
+/// A viewport tool, which handles the left mouse button. All changes from a press to the release are one undo step, if
+/// they have the same label.
 pub trait Tool {
-    /// Says whether it takes this press. If not, the press selects objects.
+    /// Returns whether the tool handles this press. If not, the press selects objects.
     fn press(&mut self, desk: &mut Desk, pointer: &Pointer) -> Result<bool>;
 
-    /// Called in each frame from a press that it took to the release. Esc ends the drag, and takes its changes back.
+    /// Called in each frame from a handled press to the release. Esc ends the drag and reverts its changes.
     fn drag(&mut self, _desk: &mut Desk, _pointer: &Pointer) -> Result {
         Ok(())
     }
 
-    /// Ends such a drag.
+    /// Called when the button is released after a handled press.
     fn release(&mut self, _desk: &mut Desk, _pointer: &Pointer) -> Result {
         Ok(())
     }
 
-    /// Draws over the picture of the scene.
+    /// Draws over the viewport.
     fn paint(&mut self, _desk: &mut Desk, _pointer: &Pointer, _painter: &Painter) {}
 
-    /// Fills a row at the top of the viewport.
+    /// Shows the tool's options in a row at the top of the viewport.
     fn options(&mut self, _ui: &mut Ui, _desk: &mut Desk) {}
 
     /// May consume keys before the commands get them.
@@ -70,28 +70,29 @@ pub struct Command {
     menu: &'static str,
     pub(crate) label: &'static str,
     keys: Vec<KeyboardShortcut>,
-    /// Whether its keys work while text is being typed or a game has the keyboard.
+    /// Whether the shortcuts work even while text is being typed or a game has the keyboard.
     is_global: bool,
-    /// What follows its label. With `None` it cannot be used.
+    /// Returns the text to append to the label, or `None` to disable the command.
     detail: fn(&Desk) -> Option<String>,
     run: Rc<dyn Fn(&mut Desk) -> Result>,
     group: usize,
 }
 
 impl Command {
-    /// `menu` is a menu's name, such as `Edit`, or `Create/Shape` for one inside another. With `""` it has only its keys.
+    /// Creates a command. `menu` is a menu's name, such as `Edit`, or a submenu's path, such as `Create/Shape`. With
+    /// `""`, the command is in no menu and has only its shortcuts.
     pub fn new(menu: &'static str, label: &'static str, run: impl Fn(&mut Desk) -> Result + 'static) -> Self {
         let detail = |_: &Desk| Some(String::new());
         Self { menu, label, keys: Vec::new(), is_global: false, detail, run: Rc::new(run), group: 0 }
     }
 
-    /// Gives it a shortcut, or one more.
+    /// Adds a keyboard shortcut. A command can have several.
     pub fn key(mut self, modifiers: Modifiers, key: Key) -> Self {
         self.keys.push(KeyboardShortcut::new(modifiers, key));
         self
     }
 
-    /// Dims it while no object is selected.
+    /// Disables the command while no object is selected.
     pub fn for_selection(self) -> Self {
         self.detailed(|desk| desk.selected().map(|_| String::new()))
     }
@@ -124,10 +125,10 @@ impl Command {
 }
 
 type InspectorPart = fn(&mut Ui, &mut Desk, GameObject);
-/// A panel or a tool, which changes itself while the list that holds it is borrowed.
+/// A panel or a tool. It needs a `RefCell` because it mutates itself while the list that holds it is borrowed.
 type Shared<T> = RefCell<Box<T>>;
 
-/// The panels, tools and commands of an editor. Each has a name of its own.
+/// The panels, tools and commands of an editor. Each has a unique name.
 #[derive(Default)]
 pub struct Extensions {
     pub(crate) panels: Vec<(&'static str, Place, Shared<dyn Panel>)>,
@@ -142,7 +143,7 @@ impl Extensions {
         self.panels.push((name, place, RefCell::new(Box::new(panel))));
     }
 
-    /// Adds a tool, with a button in the toolbar and perhaps a key that chooses it.
+    /// Adds a tool, with a toolbar button and an optional key that activates it.
     pub fn add_tool(&mut self, name: &'static str, key: Option<Key>, tool: impl Tool + 'static) {
         self.tools.push((name, None, RefCell::new(Box::new(tool))));
         let choose = Command::new("", name, move |desk| {
@@ -157,13 +158,13 @@ impl Extensions {
         self.tools.last_mut().into_iter().for_each(|added| added.1 = Some(icon));
     }
 
-    /// Adds commands. A line parts them from the others of their menu.
+    /// Adds a group of commands. A separator divides them from the other entries of their menu.
     pub fn add_commands(&mut self, commands: impl IntoIterator<Item = Command>) {
         let group = self.commands.len();
         self.commands.extend(commands.into_iter().map(|command| Command { group, ..command }));
     }
 
-    /// Has the Inspector show something above the fields of each component of this name.
+    /// Adds custom UI to the Inspector, above the fields of each component of this name.
     pub fn add_to_inspector(&mut self, component: &'static str, show: fn(&mut Ui, &mut Desk, GameObject)) {
         self.inspector_parts.push((component, show));
     }
@@ -191,7 +192,7 @@ impl Extensions {
         }
     }
 
-    /// The names of the menus that are inside no other.
+    /// Returns the names of the top-level menus.
     pub(crate) fn menus(&self) -> Vec<&'static str> {
         let mut names = Vec::new();
         for name in self.commands.iter().filter_map(|it| it.menu.split('/').next()).filter(|name| !name.is_empty()) {
@@ -224,13 +225,13 @@ impl Extensions {
         }
     }
 
-    /// Requests the commands whose keys were pressed. Unless the keyboard `is_free`, only the global ones get theirs.
+    /// Requests the commands whose shortcuts were pressed. Unless the keyboard `is_free`, only global commands respond.
     pub(crate) fn read_keys(desk: &mut Desk, input: &mut InputState, is_free: bool) {
         let all = Self::of(desk);
         all.tool(desk.view.tool).filter(|_| is_free).into_iter().for_each(|mut tool| tool.read_keys(desk, input));
         let usable = all.commands.iter().filter(|command| is_free || command.is_global);
         let mut shortcuts = Vec::from_iter(usable.flat_map(|command| command.keys.iter().map(move |it| (it, command))));
-        // egui lets a shortcut match with Shift or Alt held too.
+        // egui matches a shortcut even if Shift or Alt is also held, so shortcuts with those modifiers are tried first.
         shortcuts.sort_by_key(|(keys, _)| !(keys.modifiers.shift || keys.modifiers.alt));
         for (_, command) in shortcuts.into_iter().filter(|(keys, _)| input.consume_shortcut(keys)) {
             command.request(desk);

@@ -1,4 +1,4 @@
-//! Small line drawings, on a grid of 16 × 16.
+//! Vector icons, drawn on a 16 × 16 grid.
 
 use egui::{Color32, Painter, Rect, Response, Shape, Stroke, Ui, vec2};
 use orogen::{
@@ -11,11 +11,11 @@ use crate::document::FileUse;
 use crate::theme;
 
 enum Mark {
-    /// Through these X and Y.
+    /// A polyline through these X, Y pairs.
     Line(&'static [u8]),
     /// A convex shape with these corners.
     Fill(&'static [u8]),
-    /// X, Y and radius.
+    /// A circle's X, Y and radius.
     Ring(u8, u8, u8),
 }
 use Mark::{Fill, Line, Ring};
@@ -71,7 +71,7 @@ impl Icon {
 }
 
 impl Icon {
-    /// For an object that has no shape of its own to be seen by, or that did not load whole.
+    /// Returns the viewport icon for an object that has no visible shape, or that did not load completely.
     pub fn of_unseen(object: ObjectRef) -> Option<Self> {
         if is_faulty(object) {
             return Some(Self::PROBLEM);
@@ -129,14 +129,14 @@ impl Icon {
         }));
     }
 
-    /// `name` is what a screen reader calls it.
+    /// Shows the icon as a button. `name` is its accessible name, for screen readers.
     pub fn button(self, ui: &mut Ui, name: &str, is_on: bool) -> Response {
         let response = ui.add(egui::Button::selectable(is_on, "").min_size(vec2(28.0, 22.0))).accessible_name(name);
         self.paint(ui.painter(), response.rect.center(), 15.0, if is_on { Color32::WHITE } else { theme::TEXT });
         response
     }
 
-    /// A faint one in `rect`, which takes no room in the layout.
+    /// Shows the icon as a faint button in `rect`. It takes no room in the layout.
     pub fn small_button(self, ui: &Ui, rect: Rect, id: egui::Id, name: &str) -> Response {
         let response = ui.interact(rect, id, egui::Sense::click());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, name));

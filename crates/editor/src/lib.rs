@@ -1,5 +1,5 @@
-//! Orogen's level editor. `orogen edit` is this with the engine's own components; a Rust game opens it
-//! with its own too:
+//! Orogen's level editor. `orogen edit` runs it with the engine's built-in components. A Rust game can open it
+//! with the game's own components too:
 //!
 //! ```no_run
 //! use orogen::prelude::*;
@@ -7,7 +7,7 @@
 //! #[derive(Clone, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema, Reflect)]
 //! #[serde(default)]
 //! struct Door {
-//!     /// Seconds that it stays open.
+//!     /// How long the door stays open, in seconds.
 //!     #[schemars(range(min = 0, max = 60))]
 //!     delay: f32,
 //! }
@@ -21,9 +21,9 @@
 //! }
 //! ```
 //!
-//! A [`Document`] is a scene with its undo history, and needs no window. An [`Editor`] is the panels around
-//! the open ones, and needs no GPU until it is [run](Editor::run). Its panels, tools and commands are [`Extensions`], which
-//! work on a [`Desk`]. A game can add its own.
+//! A [`Document`] is a scene with its undo history, and needs no window. An [`Editor`] is the UI for
+//! the open documents, and needs no GPU until it is [run](Editor::run). Its panels, tools and commands are
+//! [`Extensions`], which work on a [`Desk`]. A game can add its own.
 
 mod bars;
 mod commands;
@@ -64,8 +64,8 @@ pub use orogen_scene::editing::{Overridden, Override};
 pub use scenes::EditorOptions;
 pub use view::Pointer;
 
-/// Opens a scene in the editor's window, until that is closed. `setup` prepares each world before a scene is
-/// read into it: it registers components and inserts assets, and spawns nothing.
+/// Opens a scene in the editor's window, and returns when the window is closed. `setup` prepares each world before a
+/// scene is loaded into it. It should register components and insert assets, but spawn nothing.
 pub fn edit(path: impl AsRef<std::path::Path>, setup: Setup) -> orogen::Result {
     Editor::open(path, EditorOptions { setup, ..EditorOptions::default() })?.run()
 }

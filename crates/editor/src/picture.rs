@@ -1,10 +1,10 @@
-//! Pictures that the panels show.
+//! Images that the panels show.
 
 use egui::{Color32, ColorImage, Context, Id, TextureHandle, TextureId, TextureOptions};
 use glam::{DVec2, IVec2, UVec2, Vec3, Vec3Swizzles};
 use orogen::{Region, TerrainSurface};
 
-/// An image that is sent to the GPU again if that has lost it.
+/// An image that is uploaded again if the GPU has lost its texture.
 pub(crate) struct Picture {
     image: ColorImage,
     texture: Option<(TextureHandle, u64)>,
@@ -17,12 +17,12 @@ impl Picture {
         Self { image, texture: None }
     }
 
-    /// Declares that the GPU lacks some of the textures that egui has sent.
+    /// Makes every picture upload again. Call this when the GPU lacks some of the textures that egui has sent.
     pub fn resend_all(context: &Context) {
         context.data_mut(|data| *data.get_temp_mut_or_default::<u64>(Id::unique(EPOCH)) += 1);
     }
 
-    /// Paints it as large as fits in `rect`, and returns where that is.
+    /// Paints the image as large as fits in `rect`, and returns the rectangle that it covers.
     pub fn paint(&mut self, painter: &egui::Painter, rect: egui::Rect) -> egui::Rect {
         let size = egui::vec2(self.image.width() as f32, self.image.height() as f32);
         let rect = egui::Rect::from_center_size(rect.center(), size * (rect.size() / size).min_elem());
@@ -39,8 +39,8 @@ impl Picture {
     }
 }
 
-/// Draws a relief map of a region, lit from the north-west, whose longer side has `side` pixels. Also returns the lowest
-/// and the highest height on it.
+/// Draws a relief map of a region, lit from the north-west, whose longer side has `side` pixels. Also returns the
+/// lowest and the highest height on it.
 pub(crate) fn relief_map(surface: &TerrainSurface, region: Region, side: u32) -> (ColorImage, [f32; 2]) {
     const TINTS: [[f32; 3]; 5] = [
         [88.0, 134.0, 82.0],

@@ -16,26 +16,26 @@ use crate::document::{Document, Target};
 use crate::form::{Filler, Form, Kind, Notes, Verdict};
 use crate::theme;
 
-/// Fields that the scene does not have yet.
+/// Edited fields that have not been applied to the scene yet.
 struct Draft {
     fields: Value,
-    /// Why not. With none, they wait for the end of a drag.
+    /// The error that rejected the fields. If `None`, they are waiting for a drag to end.
     fault: Option<String>,
 }
 
-/// A state of each scene.
+/// The forms' state for one scene.
 #[derive(Default)]
 struct Sections {
-    /// By the name of a component or a section.
+    /// The cached forms, by the name of a component or a section.
     forms: FxHashMap<String, Rc<Form>>,
     drafts: FxHashMap<Target, Draft>,
-    /// What last took too long to change to do so in each frame of a drag.
+    /// The target whose last change was too slow to apply in each frame of a drag.
     slow: Option<Target>,
-    /// As of this revision of the document.
+    /// The cached notes, and the document revision that they are valid for.
     notes: (u64, FxHashMap<Target, Rc<Notes>>),
 }
 
-/// The fields of each of an object's scripts are those of its file.
+/// Returns the `script` form, with each script's fields taken from its file.
 fn with_script_fields(form: &Form, script: Option<&Script>) -> Form {
     let mut form = form.clone();
     let mut all = script
@@ -68,13 +68,13 @@ pub(crate) fn has_draft(desk: &mut Desk, target: &Target) -> bool {
     desk.scene_state::<Sections>().drafts.contains_key(target)
 }
 
-/// Forgets all that was typed and not taken, but of those that `stay`.
+/// Discards the drafts of all targets, except those for which `stay` is true.
 pub(crate) fn drop_drafts(desk: &mut Desk, stay: impl Fn(&Target) -> bool) {
     desk.scene_state::<Sections>().drafts.retain(|target, _| stay(target));
 }
 
-/// Gives the scene these fields, or else keeps them to be mended. What changed in a component goes to every selected
-/// object that has one.
+/// Applies these fields to the scene, or keeps them as a draft if they are invalid. A change to a component is applied
+/// to every selected object that has the component.
 pub(crate) fn propose(desk: &mut Desk, target: &Target, fields: Value) {
     const TOO_SLOW: Duration = Duration::from_millis(250);
 
@@ -86,7 +86,7 @@ pub(crate) fn propose(desk: &mut Desk, target: &Target, fields: Value) {
     sections.drafts.extend(fault.is_some().then(|| (target.clone(), Draft { fields, fault })));
 }
 
-/// Applies what waited for a drag or some typing to end, and forgets the drafts of objects that are no longer shown.
+/// Applies the drafts that waited for a drag or typing to end, and discards the drafts of objects no longer shown.
 pub(crate) fn catch_up(desk: &mut Desk) {
     let waiting = Vec::from_iter(desk.scene_state::<Sections>().drafts.extract_if(|_, draft| draft.fault.is_none()));
     waiting.into_iter().for_each(|(target, draft)| propose(desk, &target, draft.fields));
@@ -143,13 +143,13 @@ pub(crate) fn settle_override(desk: &mut Desk, it: Override, verdict: Verdict) {
     });
 }
 
-/// A terrain shows these as it uses them, and gets them as its own once one is edited.
+/// A terrain's form shows the effective values of these lists. A list is stored in the terrain only once it is edited.
 const LISTS_IN_EFFECT: [&str; 2] = ["layers", "scatter"];
 
-/// Takes out of `fields` what was only shown, and what no longer fits.
+/// Removes from `fields` the effective values that were shown but not edited, and the values that no longer apply.
 fn keep_unedited(document: &Document, target: &Target, notes: &Notes, [own, shown]: [&Value; 2], fields: &mut Value) {
     if notes.in_effect["layers"].is_array() && fields["layers"] != shown["layers"] && own["biome"].is_null() {
-        // With layers of its own it would lose its biome's scatter.
+        // Set the biome explicitly, or a terrain with its own layers would lose the biome's scatter.
         fields["biome"] = notes.in_effect["biome"].clone();
     }
     for key in LISTS_IN_EFFECT.into_iter().filter(|key| own.get(key).is_some()) {
@@ -157,7 +157,7 @@ fn keep_unedited(document: &Document, target: &Target, notes: &Notes, [own, show
             fields[key] = own[key].clone();
         }
     }
-    // Another script has other fields, unless it is the same one found again.
+    // A different script has different fields, so clear them, unless a missing script is being relinked.
     let is_script = matches!(target, Target::Component(_, name) if name == "script");
     if is_script && own["file"] != fields["file"] && document.unread(target).is_none_or(|it| !it.is_whole()) {
         fields["fields"] = Value::Object(Default::default());
@@ -204,7 +204,7 @@ impl Sections {
     }
 
     fn notes(&mut self, document: &Document, target: &Target) -> Rc<Notes> {
-        /// Only so many of the selected objects are compared.
+        /// The maximum number of selected objects that are compared.
         const MOST_COMPARED: usize = 50;
 
         if std::mem::replace(&mut self.notes.0, document.revision()) != document.revision() {
@@ -232,7 +232,7 @@ impl Sections {
     }
 }
 
-/// Makes in `value` the changes that lead from `old` to `new`.
+/// Applies the difference between `old` and `new` to `value`.
 fn patch(value: &mut Value, old: &Value, new: &Value) {
     match (value, old, new) {
         (_, old, new) if old == new => {}

@@ -1,4 +1,4 @@
-//! What the viewport shows that is no part of the scene: hidden and locked objects, previews, and a prefab's light.
+//! Viewport state that is not part of the scene: hidden and locked objects, previews, and a prefab's lighting.
 
 use orogen::{Animation, Animator, GameObject, LayerMask, ObjectRef, ParticleSystem, Scenes, World};
 use rustc_hash::FxHashSet;
@@ -7,7 +7,7 @@ use crate::desk::Desk;
 use crate::document::Document;
 use crate::view::Nearest;
 
-/// A clip or a state of an object's animator that is shown in place of its first pose.
+/// An animation preview: a clip or an animator state that is shown in place of the object's initial pose.
 #[derive(Clone)]
 pub(crate) struct Pose {
     pub object: GameObject,
@@ -16,15 +16,15 @@ pub(crate) struct Pose {
     pub is_playing: bool,
 }
 
-/// A state of each scene.
+/// The viewport's state for one scene.
 pub(crate) struct Staging {
-    /// Each with all below it.
+    /// The hidden objects. Their descendants are hidden too.
     pub hidden: FxHashSet<GameObject>,
     pub locked: FxHashSet<GameObject>,
     pub pose: Option<Pose>,
     pub pauses_particles: bool,
     emitters: Nearest,
-    /// Changes whenever the picture may have.
+    /// Changes whenever the viewport image may have changed.
     pub version: u64,
 }
 
@@ -47,13 +47,14 @@ fn upwards(object: ObjectRef<'_>) -> impl Iterator<Item = GameObject> {
 }
 
 impl Staging {
-    /// Whether a click in the viewport can select it.
+    /// Whether a click in the viewport can select the object.
     pub fn is_in_reach(&self, object: ObjectRef) -> bool {
         (self.hidden.is_empty() && self.locked.is_empty())
             || !upwards(object).any(|it| self.hidden.contains(&it) || self.locked.contains(&it))
     }
 
-    /// The layers that the editor's camera draws. Hidden objects are on the last while it does.
+    /// Returns the layers that the editor's camera draws. During rendering, hidden objects are moved to the last layer,
+    /// which is left out.
     pub fn layers(&self) -> LayerMask {
         LayerMask::ALL
             .layers()
@@ -62,7 +63,7 @@ impl Staging {
             .map_or(LayerMask::ALL, |it| LayerMask::ALL.without(it))
     }
 
-    /// Runs `draw` with the world as it is to be seen, and then puts it back.
+    /// Applies the hiding, the preview and the lighting to the world, runs `draw`, and then restores the world.
     pub fn around<R>(&self, document: &mut Document, draw: impl FnOnce(&mut World) -> R) -> R {
         let (light, world) = (document.light_for_prefab(), &mut document.game.world);
         let environment = light.map(|light| std::mem::replace(world.environment_mut(), light));
@@ -104,7 +105,7 @@ impl Staging {
     }
 }
 
-/// Moves the previews on by a frame. The particles on and below the selected object move, and others stand still.
+/// Advances the previews by one frame. Only the particles of the selected object and its descendants move.
 pub(crate) fn advance(desk: &mut Desk) {
     let (seconds, eye) = (desk.context.input(|input| input.stable_dt.min(0.1)), desk.eye().position);
     let (selected, stage) = (desk.selected(), desk.scenes.stage_mut());

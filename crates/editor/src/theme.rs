@@ -8,22 +8,22 @@ pub const ACCENT: Color32 = Color32::from_rgb(0xf2, 0x9b, 0x38);
 pub const SELECTED: Color32 = Color32::from_rgb(0x2f, 0x55, 0x80);
 pub const TEXT: Color32 = Color32::from_rgb(0xdd, 0xe0, 0xe5);
 pub const FAINT: Color32 = Color32::from_rgb(0x93, 0x99, 0xa3);
-/// Of what a model or a prefab made.
+/// The colour of objects that a model or a prefab made.
 pub const MADE: Color32 = Color32::from_rgb(0x8c, 0xbf, 0xf5);
-/// Of an object that did not load whole. Placeholders in the scene are magenta too.
+/// The colour of an object that did not load completely. Placeholders in the scene are magenta too.
 pub const MISSING: Color32 = Color32::from_rgb(0xff, 0x6e, 0xe6);
 pub const PANEL: Color32 = Color32::from_rgb(0x27, 0x2a, 0x30);
 pub const BAR: Color32 = Color32::from_rgb(0x1b, 0x1d, 0x22);
 pub const HEADER: Color32 = Color32::from_rgb(0x32, 0x36, 0x3e);
 pub const PLAYING: Color32 = Color32::from_rgb(0x1f, 0x3d, 0x33);
-/// Of X, Y and Z.
+/// The colours of the X, Y and Z axes.
 pub const AXES: [Color32; 3] =
     [Color32::from_rgb(0xf0, 0x55, 0x5a), Color32::from_rgb(0x8c, 0xd8, 0x45), Color32::from_rgb(0x4a, 0x95, 0xf8)];
 
 pub const ROW: f32 = 21.0;
 
 pub fn apply(context: &egui::Context) {
-    // Names of files and objects may be in any script.
+    // Add the system's fonts, because names of files and objects may use any writing system.
     context.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
@@ -79,7 +79,7 @@ pub fn dock(style: &egui::Style) -> egui_dock::Style {
     dock
 }
 
-/// `mesh_renderer` as "Mesh renderer".
+/// Turns an identifier into a label: `mesh_renderer` becomes "Mesh renderer".
 pub fn words(name: &str) -> String {
     let spaced = name.replace("hud_", "HUD ").replace('_', " ");
     let mut letters = spaced.chars();

@@ -1,4 +1,4 @@
-//! Small pictures of the project's files, made on another thread.
+//! Thumbnails of the project's files, made on a background thread.
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -17,7 +17,7 @@ use crate::picture::{Picture, relief_map};
 const SIDE: u32 = 112;
 
 struct Entry {
-    /// `None` for a file that has no picture.
+    /// `None` for a file that has no thumbnail.
     picture: Option<Picture>,
     written: Option<SystemTime>,
     checked: Instant,
@@ -27,7 +27,7 @@ struct Entry {
 pub(crate) struct Thumbnails {
     entries: FxHashMap<PathBuf, Entry>,
     worker: Option<Worker>,
-    /// Models, prefabs and materials get their pictures only once there is one.
+    /// Models, prefabs and materials get thumbnails only once there is a GPU.
     gpu: Option<Gpu>,
 }
 
@@ -35,7 +35,7 @@ struct Worker {
     asks: Option<Sender<PathBuf>>,
     answers: Receiver<Option<ColorImage>>,
     thread: Option<JoinHandle<()>>,
-    /// It is given one file at a time, so that those which have scrolled out of sight are never made.
+    /// The file in progress. The worker gets one file at a time, so files that have scrolled out of view are skipped.
     at_work_on: Option<(PathBuf, Option<SystemTime>)>,
 }
 
@@ -58,7 +58,7 @@ impl Thumbnails {
         *self = Self { gpu, ..Self::default() };
     }
 
-    /// The picture of a file, if it has been made. Asking has it made, and made again when the file changes.
+    /// Returns a file's thumbnail, if it is ready. The call requests the thumbnail if it is missing or out of date.
     pub fn of(&mut self, file: &Path, context: &egui::Context, setup: Setup) -> Option<&mut Picture> {
         let worker = self.worker.get_or_insert_with(|| Worker::start(self.gpu.clone(), setup, context.clone()));
         if let Ok(image) = worker.answers.try_recv()
@@ -88,7 +88,7 @@ impl Worker {
         let thread = std::thread::spawn(move || {
             let mut studio = None;
             for file in files {
-                // A file that does not load says why when it is used.
+                // Load errors are dropped here. They are reported when the file is used.
                 let (image, _) = capture_told(|| match FileUse::of(&file, true).ok()? {
                     FileUse::Texture => of_image(&file),
                     FileUse::Heightmap => of_heightmap(&file),
@@ -121,7 +121,7 @@ fn of_heightmap(file: &Path) -> Option<ColorImage> {
 }
 
 fn photograph(game: &mut Game, file: &Path, used_as: FileUse) -> Result<ColorImage> {
-    /// A scene with more objects is a level, which shows nothing at this size.
+    /// A scene with more objects is a level, which is too large to recognise in a thumbnail.
     const MOST_OBJECTS: usize = 2000;
 
     let world = &mut game.world;
@@ -140,7 +140,7 @@ fn photograph(game: &mut Game, file: &Path, used_as: FileUse) -> Result<ColorIma
     }
     let subject = subject.id();
     world.sync();
-    // Only what it looks like is kept, so that none of its scripts runs.
+    // Keep only the mesh renderers, so that none of the subject's scripts run.
     let bounds = bounds_of(world, DVec3::ZERO, &[subject]);
     let parts = world
         .objects()

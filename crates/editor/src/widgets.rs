@@ -21,7 +21,8 @@ pub(crate) fn modal<R>(context: &Context, title: &str, contents: impl FnOnce(&mu
     modal.inner
 }
 
-/// The first is the one to recommend. Escape is for "Cancel" and "Close".
+/// Shows a dialog's buttons, and returns the chosen label. The first is highlighted as the default. Escape chooses
+/// "Cancel" or "Close".
 pub(crate) fn buttons<'a>(ui: &mut Ui, labels: &[&'a str]) -> Option<&'a str> {
     ui.add_space(12.0);
     let row = |ui: &mut Ui| {
@@ -43,7 +44,7 @@ pub(crate) fn ask<'a>(context: &Context, title: &str, text: &str, labels: &[&'a 
     })
 }
 
-/// Gives a text field the keyboard, with so many letters selected that typing replaces them.
+/// Focuses a text field, and selects its first `letters` characters so that typing replaces them.
 pub(crate) fn focus_and_select(ui: &Ui, id: egui::Id, letters: usize) {
     use egui::text::{CCursor, CCursorRange};
 
@@ -53,7 +54,7 @@ pub(crate) fn focus_and_select(ui: &Ui, id: egui::Id, letters: usize) {
     ui.memory_mut(|memory| memory.request_focus(id));
 }
 
-/// A bar that folds. Returns whether it is open, and whether its cross was clicked.
+/// Shows a collapsible header. Returns whether it is open, and whether its remove button was clicked.
 pub(crate) fn header(ui: &mut Ui, title: &str, doc: &str, [starts_open, is_removable]: [bool; 2]) -> [bool; 2] {
     ui.add_space(3.0);
     let (id, (_, rect)) = (ui.scope_id().with(("header", title)), ui.allocate_space(vec2(ui.available_width(), 24.0)));
@@ -119,7 +120,7 @@ pub(crate) fn row<R>(ui: &mut Ui, label: &str, doc: &str, widget: impl FnOnce(&m
     labelled(ui, (label, doc), [INDENT, 0.0], false, widget).1
 }
 
-/// A line of text that counts only once it is left.
+/// Shows a text field, and returns its edited text only when it loses the focus.
 pub(crate) fn entered(ui: &mut Ui, shown: &str, hint: &'static str) -> Option<String> {
     let id = ui.scope_id().with("entered");
     let mut text = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| shown.to_owned());
@@ -130,7 +131,7 @@ pub(crate) fn entered(ui: &mut Ui, shown: &str, hint: &'static str) -> Option<St
     (response.lost_focus() && text != shown).then_some(text)
 }
 
-/// Text that reads over any picture.
+/// Draws text on a dark background, so that it is legible over any image.
 pub(crate) fn caption(painter: &Painter, at: Pos2, anchor: Align2, text: &str) {
     let galley = painter.layout_no_wrap(text.to_owned(), FontId::proportional(13.0), Color32::WHITE);
     let rect = anchor.anchor_size(at, galley.size());
@@ -140,13 +141,13 @@ pub(crate) fn caption(painter: &Painter, at: Pos2, anchor: Align2, text: &str) {
     }
 }
 
-/// What a panel says while it has nothing to show.
+/// Shows the placeholder text of an empty panel.
 pub(crate) fn hint(ui: &mut Ui, text: &str) {
     ui.add_space(10.0);
     ui.vertical_centered(|ui| ui.weak(text));
 }
 
-/// A row with a slider. Says whether that was moved.
+/// Shows a row with a slider, and returns whether the slider was moved.
 pub(crate) fn slider_row(ui: &mut Ui, label: &str, doc: &str, slider: egui::Slider) -> bool {
     row(ui, label, doc, |ui| {
         ui.spacing_mut().slider_width = (ui.available_width() - 72.0).max(10.0);
@@ -154,7 +155,7 @@ pub(crate) fn slider_row(ui: &mut Ui, label: &str, doc: &str, slider: egui::Slid
     })
 }
 
-/// A row that chooses among values by their names. Says whether another was chosen.
+/// Shows a row with a drop-down list of named values, and returns whether the value changed.
 pub(crate) fn choice_row<T: PartialEq + Copy>(
     ui: &mut Ui,
     label: &str,
@@ -170,12 +171,12 @@ pub(crate) fn choice_row<T: PartialEq + Copy>(
     *value != before
 }
 
-/// Whether Enter was pressed while no widget has the keyboard.
+/// Whether Enter was pressed while no widget has the keyboard focus.
 pub(crate) fn is_confirmed(context: &Context) -> bool {
     context.input(|input| input.key_pressed(egui::Key::Enter)) && context.memory(|memory| memory.focused().is_none())
 }
 
-/// The distance from a point to a line through other points, and the piece that is nearest.
+/// Returns the distance from a point to a polyline, and the index of the nearest segment.
 pub(crate) fn nearest_piece(points: &[Pos2], at: Pos2) -> Option<(f32, usize)> {
     let to_piece = |ends: &[Pos2]| {
         let along = ends[1] - ends[0];

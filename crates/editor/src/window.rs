@@ -16,12 +16,12 @@ use crate::picture::Picture;
 use crate::thumbnails::Thumbnails;
 
 impl Editor {
-    /// Runs in a window until that is closed. Call it from the main thread, once.
+    /// Runs the editor in a window until the window is closed. Call this once, from the main thread.
     pub fn run(self) -> Result {
         self.run_with(egui::Context::default(), host::event_loop()?)
     }
 
-    /// The same with a context and an event loop of your own, as for plugins or a test.
+    /// Runs the editor with your own egui context and event loop, such as for egui plugins or a test.
     pub fn run_with(mut self, context: egui::Context, event_loop: EventLoop<()>) -> Result {
         *self.desk.state() = SystemDialogs::of_this_desktop();
         let options = WindowOptions { size: self.desk.scenes.options.size, ..Default::default() };
@@ -37,7 +37,7 @@ struct App {
     input: Option<egui_winit::State>,
     /// `None` until the first frame on each GPU.
     display: Option<Display>,
-    /// Open only while a game runs.
+    /// The input and audio devices, which are open only while a game runs.
     devices: Option<Devices>,
     title: String,
 }
@@ -119,7 +119,7 @@ impl Program for App {
             self.draw(screen, &mut output)
         });
         lines.into_iter().for_each(|line| self.editor.desk.console.add(line));
-        // What is left was not drawn.
+        // Texture updates remain only if the frame was not drawn, so everything must be uploaded again.
         if !output.textures_delta.is_empty() {
             output.textures_delta.clear();
             Picture::resend_all(&self.context);

@@ -1,4 +1,4 @@
-//! The Create menu's objects.
+//! The commands that create objects from templates.
 
 use crate::document::Template;
 use crate::extensions::{Command, Extensions};

@@ -1,4 +1,4 @@
-//! Undoing, and the commands that work on the selected objects.
+//! Undo, redo, and the commands that work on the selected objects.
 
 use egui::{Key, Modifiers};
 use orogen::{CopiedObjects, Result, files, tell};
@@ -18,7 +18,7 @@ const BOTH: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 #[derive(Default)]
 struct Clipboard(Option<CopiedObjects>);
 
-/// Set until the hierarchy has begun to rename the selected object.
+/// A request to rename the selected object. The hierarchy clears it when renaming begins.
 #[derive(Default)]
 pub(crate) struct Renames(pub bool);
 
@@ -74,7 +74,7 @@ fn travel(desk: &mut Desk, go: fn(&mut Document) -> bool) -> Result {
 }
 
 fn copy(desk: &mut Desk) -> Result {
-    // With no text on the clipboard, the system would not tell of the keys for pasting.
+    // The system reports the paste shortcut only if there is text on the clipboard.
     desk.context.copy_text(format!("Orogen: {} objects", desk.document().selection.objects().len()));
     *desk.state() = Clipboard(Some(desk.document().copy()));
     Ok(())
@@ -147,13 +147,13 @@ fn make_prefab(desk: &mut Desk) -> Result {
     })
 }
 
-/// Opens the selected instance's prefab in place. The view stays as it is, unless the instance is off its middle.
+/// Opens the selected instance's prefab in place. The camera moves only if the instance is away from the view's centre.
 fn open_prefab(desk: &mut Desk) -> Result {
     let (mut eye, middle, document) = (*desk.eye(), desk.middle(), desk.document());
     let Some(instance) = desk.selected().and_then(|it| document.world().object(document.instance_of(it)?)) else {
         return Ok(());
     };
-    // New objects appear in the middle of the view, so that must be on the prefab.
+    // New objects appear in the middle of the view, so the view must be centred on the prefab.
     let bounds = bounds_of(document.world(), middle, &[instance.id()]);
     if bounds.is_empty() || bounds.center().length() > bounds.half_size().length() {
         eye.focus(document.world(), &[instance.id()]);

@@ -24,7 +24,7 @@ pub(super) fn register(extensions: &mut Extensions) {
     extensions.add_commands(exports.chain([Command::new("File", "Run the tests", |desk| save_all(desk, test))]));
 }
 
-/// This program if it is `orogen`, and otherwise the one on the path.
+/// Returns a command that runs `orogen`: the current executable if it has that name, or else the one on `PATH`.
 fn orogen(arguments: &[&str]) -> Program {
     let own = std::env::current_exe().ok().filter(|program| program.file_stem().is_some_and(|name| name == "orogen"));
     let mut program = Program::new(own.map_or(OsString::from("orogen"), PathBuf::into_os_string));
@@ -43,7 +43,7 @@ fn test(desk: &mut Desk) -> Result {
     run(desk, "Tests", if desk.root().join("Cargo.toml").is_file() { cargo } else { orogen(&["test"]) }, None)
 }
 
-/// Ends with the dialog that shows it.
+/// A child process. It is killed when the dialog that shows its output closes.
 struct Running {
     child: Child,
     printed: Receiver<String>,
@@ -69,7 +69,8 @@ impl Running {
     }
 }
 
-/// `target` is that of an export, whose player may have to be built first.
+/// Runs `program` and shows its output in a dialog. For an export, `target` is the platform, so that the dialog can
+/// offer to build a missing player.
 fn run(desk: &mut Desk, title: &'static str, mut program: Program, target: Option<&'static str>) -> Result {
     const BUILD: &str = "Build the player";
 

@@ -1,4 +1,4 @@
-//! Opening, saving and closing scenes, and the questions that keep their work safe.
+//! Opening, saving and closing scenes, and the prompts that protect unsaved work.
 
 use std::path::Path;
 
@@ -16,7 +16,7 @@ use crate::{sections, widgets};
 
 const CONTROL: Modifiers = Modifiers::COMMAND;
 
-/// What is to follow once a scene is safe.
+/// A callback to run once a scene's changes are saved or discarded.
 type Sequel = fn(&mut Desk) -> Result;
 
 pub(super) fn register(extensions: &mut Extensions) {
@@ -50,7 +50,7 @@ fn new(desk: &mut Desk) -> Result {
     desk.open_scene(path).map(|()| desk.scenes.current_mut().is_named = false)
 }
 
-/// Has the asset panels show the project of the current scene.
+/// Makes the asset panels show the current scene's project.
 fn follow_project(desk: &mut Desk) {
     if !desk.scenes.current().path().starts_with(desk.root()) {
         desk.project = ProjectFiles::new(&scene(desk).root());
@@ -62,7 +62,7 @@ fn close(desk: &mut Desk) -> Result {
     Ok(())
 }
 
-/// Calls `then` once the current scene's changes are saved or given up.
+/// Calls `then` once the current scene's changes are saved or discarded.
 fn leave(desk: &mut Desk, then: Sequel) -> Result {
     if !scene(desk).is_modified() {
         return then(desk);
@@ -96,7 +96,7 @@ fn end(desk: &mut Desk) -> Result {
     Ok(())
 }
 
-/// Saves every scene that has changes, and then calls `then`. It stops at one that needs a question.
+/// Saves every scene that has changes, and then calls `then`. It stops early if a scene needs an answer from the user.
 pub(super) fn save_all(desk: &mut Desk, then: impl FnOnce(&mut Desk) -> Result) -> Result {
     let (first, is_due) =
         (desk.scenes.place(), |it: &OpenScene| it.stage.document.is_modified() || !it.path().exists());
@@ -111,7 +111,7 @@ pub(super) fn save_all(desk: &mut Desk, then: impl FnOnce(&mut Desk) -> Result) 
     then(desk)
 }
 
-/// Saves, or else asks what has to be asked first.
+/// Saves the current scene. If it has no name yet, or its file has changed on disk, the user is asked first.
 fn save(desk: &mut Desk, then: Sequel) -> Result {
     let path = scene(desk).path().to_owned();
     if !desk.scenes.current().is_named {
@@ -170,7 +170,7 @@ fn ask_about_disk(desk: &mut Desk) {
     });
 }
 
-/// Reloads the assets that have changed, and asks what to do if the scene's own file has.
+/// Reloads the assets that have changed, and asks what to do if the scene's own file has changed.
 pub(crate) fn notice_changes_on_disk(desk: &mut Desk) {
     follow_project(desk);
     desk.scenes.reload_assets();
@@ -190,7 +190,7 @@ pub(crate) fn notice_changes_on_disk(desk: &mut Desk) {
     }
 }
 
-/// Asks about the autosave that a crash has left of the current scene, if there is one.
+/// Offers to recover the current scene's autosave, if a crash left one.
 pub(crate) fn offer_recovery(desk: &mut Desk) {
     let open = desk.scenes.current();
     if !open.awaits_recovery || desk.is_closed {

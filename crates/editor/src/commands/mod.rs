@@ -10,7 +10,7 @@ pub mod play;
 
 use crate::extensions::Extensions;
 
-/// The order is that of the menus' entries.
+/// Registers the built-in commands, in the order of the menu entries.
 pub(crate) fn register(extensions: &mut Extensions) {
     file::register(extensions);
     export::register(extensions);

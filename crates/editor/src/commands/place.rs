@@ -12,10 +12,10 @@ use crate::document::FileUse;
 use crate::extensions::{Command, Extensions};
 use crate::project::{copy_into, file_name};
 
-/// A point of the world, and the object that it is on.
+/// A world position, and the object that it lies on.
 pub(crate) type Spot = (DVec3, Option<GameObject>);
 
-/// The folder that the Assets panel shows, from the project's. Files from elsewhere are copied there.
+/// The folder that the Assets panel shows, relative to the project folder. External files are copied there.
 #[derive(Default)]
 pub(crate) struct AssetFolder(pub PathBuf);
 
@@ -36,7 +36,7 @@ fn asset_folder(desk: &mut Desk) -> PathBuf {
     desk.root().join(inner)
 }
 
-/// Puts a file at a spot, or else in the middle of the view. One from outside the project is copied into it first.
+/// Places a file at `spot`, or else in the middle of the view. A file outside the project is copied into it first.
 pub(crate) fn place(desk: &mut Desk, file: PathBuf, spot: Option<Spot>) -> Result {
     let (point, onto) = spot.unwrap_or_else(|| (desk.middle(), desk.selected()));
     let on_mesh = onto.is_some_and(|onto| desk.world().get::<MeshRenderer>(onto).is_some());
@@ -60,7 +60,7 @@ pub(crate) fn place(desk: &mut Desk, file: PathBuf, spot: Option<Spot>) -> Resul
     Ok(())
 }
 
-/// Puts a file on an object. An image is then a texture, and never a heightmap.
+/// Places a file on an object. An image is treated as a texture, never as a heightmap.
 pub(crate) fn place_on(desk: &mut Desk, file: PathBuf, object: GameObject) -> Result {
     let Some(onto) = desk.world().object(object) else { return Ok(()) };
     if FileUse::by_name(&file, true) == Some(FileUse::Texture) && !onto.has::<MeshRenderer>() {
@@ -69,8 +69,8 @@ pub(crate) fn place_on(desk: &mut Desk, file: PathBuf, object: GameObject) -> Re
     place(desk, file, Some((onto.precise_position(), Some(object))))
 }
 
-/// Takes the files that were dropped on the window. One alone over the viewport goes into the scene, and any others only
-/// into the project.
+/// Handles files dropped on the window. A single file dropped on the viewport is placed in the scene. Otherwise the
+/// files are only copied into the project.
 pub(crate) fn take_dropped_files(desk: &mut Desk) {
     let (dropped, pointer) = desk.context.input(|input| (input.raw.dropped_files.clone(), input.pointer.latest_pos()));
     let dropped = Vec::from_iter(dropped.iter().map(|file| file.path().to_owned()));

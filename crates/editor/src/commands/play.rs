@@ -21,13 +21,13 @@ pub(super) fn register(extensions: &mut Extensions) {
 }
 
 fn start(desk: &mut Desk, is_paused: bool) -> Result {
-    // A prefab that was opened where it stands is played in its scene, as it was last saved.
+    // For a prefab that was opened in place, play the scene it was opened from, with the prefab as last saved.
     if let Some(place) = desk.scenes.current().opened_from.as_ref().and_then(|from| desk.scenes.find(from)) {
         desk.scenes.switch_to(place);
     }
     let (setup, open) = (desk.scenes.options.setup, desk.scenes.current_mut());
     open.stage.document.hold(false);
-    // A game that hangs or crashes takes the editor with it.
+    // Autosave first, because a game that hangs or crashes takes the editor with it.
     report(open.autosave_now());
     let scene = &mut open.stage.document;
     let mut play = match open.recovery.copy_to_play(scene, setup) {
@@ -67,7 +67,7 @@ pub(crate) fn run_game(desk: &mut Desk) {
         context.input(|input| play.hear(input, view.rect.min));
     }
     let world = &mut play.stage.document.game.world;
-    // Only when a switch is flipped, so that the game can set them too.
+    // Apply the overlays only when a toggle changes, so that the game can set them too.
     let shows = (view.shows.colliders, view.shows.navigation);
     if std::mem::replace(play.stage.states.get::<(bool, bool)>(), shows) != shows {
         world.show_colliders(shows.0);
@@ -77,7 +77,7 @@ pub(crate) fn run_game(desk: &mut Desk) {
         report(play.advance(Some(context.input(|input| input.unstable_dt)), view.screen));
         context.request_repaint();
     }
-    // The game has seen it, and may have opened a menu, which frees the pointer as it is.
+    // Escape frees the pointer after the game has seen the key. If the game opened a menu, the pointer is free already.
     let world = play.stage.document.world();
     if world.input.cursor_locked() && is_locked && context.input(|input| input.key_pressed(Key::Escape)) {
         play.set_input(false);

@@ -1,4 +1,4 @@
-//! Naming and deleting a file, listing what uses it, and a model's scale and facing.
+//! Dialogs for naming and deleting a file, listing what uses it, and setting a model's scale and facing.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use crate::desk::Desk;
 use crate::project::{FileChange, file_name};
 use crate::widgets::{buttons, choice_row, focus_and_select, is_confirmed, modal, row};
 
-/// Asks for a name until `then` takes it. Typing replaces all of `name` but its extension.
+/// Asks for a name until `then` accepts it. Typing replaces all of `name` except its extension.
 pub(crate) fn ask_name(
     desk: &mut Desk,
     title: &'static str,
@@ -27,7 +27,7 @@ pub(crate) fn ask_name(
             }
             let field =
                 ui.add(TextEdit::singleline(&mut name).id(id).desired_width(f32::INFINITY)).accessible_name("New name");
-            // A dialog takes no focus in the frame in which it is first measured.
+            // A dialog cannot take the focus during egui's sizing pass.
             has_focus |= field.has_focus() && !ui.is_sizing_pass();
             ui.colored_label(ui.visuals().warn_fg_color, &fault);
             let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));

@@ -1,4 +1,4 @@
-//! Choosing a file to read, or a name for one to write.
+//! The dialogs for opening and saving files.
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +17,7 @@ use crate::widgets::{buttons, focus_and_select, modal};
 pub(crate) struct Purpose {
     title: &'static str,
     verb: &'static str,
-    /// The extensions of the files that it lists. With none, it lists all that the scene can use.
+    /// The file extensions to list. If empty, every file that a scene can use is listed.
     extensions: &'static [&'static str],
     is_written: bool,
 }
@@ -48,13 +48,13 @@ impl Purpose {
 pub(crate) struct SystemDialogs(bool);
 
 impl SystemDialogs {
-    /// On Linux they come with a desktop environment.
+    /// On Linux, the system's dialogs are available only with a desktop environment.
     pub fn of_this_desktop() -> Self {
         Self(!cfg!(target_os = "linux") || std::env::var_os("XDG_CURRENT_DESKTOP").is_some_and(|name| !name.is_empty()))
     }
 }
 
-/// Has the user choose a file, and calls `then` with it. `name` is a suggestion, from the project's folder.
+/// Asks the user for a file, and calls `then` with it. `name` is a suggestion, relative to the project folder.
 pub(crate) fn choose_file(
     desk: &mut Desk,
     purpose: Purpose,
@@ -65,7 +65,7 @@ pub(crate) fn choose_file(
         path if path.is_absolute() => (files::folder_of(path).to_owned(), file_name(path)),
         _ => (desk.root().to_owned(), name.to_owned()),
     };
-    // What is only created needs just a name in the project.
+    // A new prefab or script needs only a name in the project, so it uses the built-in browser.
     if desk.state::<SystemDialogs>().0 && purpose.verb != "Create" {
         let dialog = rfd::FileDialog::new().set_title(purpose.title).set_directory(folder);
         let dialog = if purpose.extensions.is_empty() {
@@ -90,7 +90,7 @@ pub(crate) fn choose_file(
 struct Browser {
     purpose: Purpose,
     folder: PathBuf,
-    /// A name, or a path from the folder or from the root.
+    /// A file name, a path relative to `folder`, or an absolute path.
     name: String,
     listing: Listing,
     has_shown: bool,
@@ -102,7 +102,7 @@ impl Browser {
         files::resolve(&self.folder, &name).unwrap_or_else(|_| self.folder.join(name.replace('\\', "/")))
     }
 
-    /// Returns the button that closed it.
+    /// Shows the dialog, and returns the label of the button that closed it.
     fn show(&mut self, context: &Context) -> Option<&'static str> {
         let Purpose { title, verb, is_written, .. } = self.purpose;
         modal(context, title, |ui| {
@@ -124,7 +124,7 @@ impl Browser {
                 .desired_width(f32::INFINITY);
             let field = ui.add(field).accessible_name("File name");
             let is_entered = field.lost_focus() && ui.input(|it| it.key_pressed(egui::Key::Enter));
-            // A dialog takes no focus in the frame in which it is first measured.
+            // A dialog cannot take the focus during egui's sizing pass.
             self.has_shown |= ui.memory(|memory| memory.has_focus(id)) && !ui.is_sizing_pass();
             if let Some(folder) =
                 files::canonical(&self.folder.join(self.name.trim())).ok().filter(|it| is_entered && it.is_dir())
@@ -141,7 +141,7 @@ impl Browser {
                 _ => (verb, true, ""),
             };
             ui.colored_label(ui.visuals().warn_fg_color, note);
-            // Replacing a file takes a click on the button.
+            // Replacing a file requires a click on the button.
             let is_quick = (is_entered || is_picked) && verb != "Replace";
             buttons(ui, &[verb, "Cancel"])
                 .or(is_quick.then_some(verb))
@@ -149,7 +149,7 @@ impl Browser {
         })
     }
 
-    /// Says whether a file was double-clicked.
+    /// Shows the folder's entries, and returns whether a file was double-clicked.
     fn list(&mut self, ui: &mut Ui) -> bool {
         let all = self.listing.of(&self.folder);
         let entries = all.iter().filter(|(path, is_folder)| *is_folder || self.purpose.lists(path));

@@ -46,7 +46,7 @@ fn form(ui: &mut Ui, landscape: &mut Landscape, [width, height]: &mut [f32; 2]) 
     );
 }
 
-/// `size` is the metres along a side, and from the lowest to the highest that it could be.
+/// `width` is the length of a side and `height` is the possible range of heights, both in metres.
 fn generate(desk: &mut Desk, landscape: Landscape, [width, height]: [f32; 2], replaces: bool) {
     let (point, cell) = (desk.middle(), width / (landscape.side - 1) as f32);
     let heights = json!({"generate": landscape, "cell_size": [cell, cell], "height_range": [0, height]});

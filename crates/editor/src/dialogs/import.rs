@@ -1,4 +1,4 @@
-//! Importing ground: a map of the data, on which to choose a part of it and the place of the world's origin.
+//! The terrain import dialog. It shows a map on which the user crops the data and picks the world origin.
 
 use std::path::{Path, PathBuf};
 
@@ -17,17 +17,17 @@ use crate::widgets::{buttons, choice_row, is_confirmed, modal};
 pub(super) const REPLACE: &str = "Replace the terrain";
 const MAP_SIDE: f32 = 420.0;
 
-/// The buttons of a dialog that makes a terrain.
+/// Returns the button labels for a dialog that creates a terrain.
 pub(super) fn choices(desk: &Desk, verb: &'static str) -> Vec<&'static str> {
     if desk.document().terrain().is_some() { vec![REPLACE, "Add another", "Cancel"] } else { vec![verb, "Cancel"] }
 }
 
-/// Looks at a place on the selected terrain, or else at all of it.
+/// Points the camera at `place` on the selected terrain, or else frames the whole terrain.
 pub(super) fn present_terrain(desk: &mut Desk, place: Option<DVec3>) {
     let (mut eye, world) = (*desk.eye(), desk.world());
     match place.and_then(|at| Some(at.with_y(world.precise_height_at(at.x, at.z)?))) {
         Some(point) => {
-            // Low enough to show the hills around.
+            // A shallow pitch shows the surrounding hills.
             eye.turn_to(eye.yaw, -13.0);
             eye.visit(point, 70.0);
         }
@@ -40,9 +40,9 @@ pub(super) fn present_terrain(desk: &mut Desk, place: Option<DVec3>) {
 struct Import {
     file: PathBuf,
     encoding: Option<Encoding>,
-    /// Or why it cannot be read.
+    /// The loaded data, or the error from reading the file.
     data: Result<Data>,
-    /// The metres of the refined cells.
+    /// The cell size to refine to, in metres.
     refine: Option<f32>,
     biome: Option<Biome>,
 }
@@ -52,7 +52,7 @@ struct Data {
     surface: TerrainSurface,
     /// The samples to import, which the map shows.
     crop: Region,
-    /// The column and row that go to the world's origin. Default: the middle.
+    /// The column and row that become the world origin. Default: the middle.
     origin: Option<DVec2>,
     map: Option<Picture>,
     /// The lowest and the highest point on the map.

@@ -1,4 +1,4 @@
-//! Slow work, such as reading a large file, on a thread of its own while a progress bar shows.
+//! Running slow work, such as reading a large file, on a background thread behind a progress bar.
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -8,14 +8,14 @@ use orogen::{Error, Result, progress};
 use crate::desk::Desk;
 use crate::widgets::{buttons, modal};
 
-/// Calls `then` with what `work` gives, unless the user calls it off.
+/// Runs `work` on a thread, and calls `then` with its result unless the user cancels.
 pub(crate) fn start<T: Send + 'static>(
     desk: &mut Desk,
     title: String,
     work: impl FnOnce() -> Result<T> + Send + 'static,
     then: impl FnOnce(&mut Desk, T) -> Result + 'static,
 ) {
-    /// A quick job would only make the screen flash.
+    /// The progress bar is hidden for this long, so that a quick job does not make the screen flash.
     const UNSEEN: Duration = Duration::from_millis(200);
 
     let (began, shared) = (Instant::now(), Arc::<Mutex<(String, f32)>>::default());

@@ -1,4 +1,4 @@
-//! The larger dialogs, which stop the editor until they are answered.
+//! The larger modal dialogs.
 
 pub mod assets;
 pub mod browser;

@@ -1,4 +1,5 @@
-//! Drawing the editor: the scene into a texture, when that may have changed, and the panels over the window.
+//! Drawing the editor. The scene is rendered to a texture when it may have changed, and the panels are drawn to the
+//! window.
 
 mod outline;
 
@@ -18,7 +19,7 @@ use outline::Outline;
 
 const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 
-/// All that the scene's picture depends on.
+/// Everything that the viewport image depends on.
 #[derive(PartialEq)]
 struct SceneKey {
     revision: u64,
@@ -33,16 +34,16 @@ struct SceneKey {
 
 pub(crate) struct Display {
     renderer: Renderer,
-    /// The world has it while it is drawn.
+    /// `None` during rendering, when the world owns the outline pass.
     outline: Option<Outline>,
-    /// The frames still to draw of an unchanged scene, until temporal antialiasing has settled.
+    /// The number of frames left to draw of an unchanged scene, until temporal antialiasing has converged.
     unsettled_frames: u32,
-    /// The preset for when the viewport has none chosen.
+    /// The quality preset to use when none is chosen in the toolbar.
     usual_quality: Quality,
     panels: egui_wgpu::Renderer,
     picture: TextureView,
     key: Option<SceneKey>,
-    /// Whether the renderer's counters are those of the last picture.
+    /// Whether the Statistics panel has the renderer's counters for the last rendered image.
     has_counted: bool,
     /// Whether the GPU's copy of egui's font atlas is up to date. egui sends each change once, whether or not that
     /// frame is drawn.
@@ -62,7 +63,7 @@ fn texture(gpu: &Gpu, size: UVec2, format: TextureFormat) -> wgpu::Texture {
     })
 }
 
-/// egui works in sRGB's own numbers.
+/// Returns a view without sRGB decoding, because egui works in gamma space.
 fn undecoded(picture: &TextureView) -> TextureView {
     picture
         .texture()
@@ -78,7 +79,7 @@ fn pass(encoder: &mut wgpu::CommandEncoder, view: &TextureView, clears: bool) ->
 }
 
 impl Display {
-    /// `format` is the window's.
+    /// `format` is the window's surface format.
     pub fn new(renderer: Renderer, format: TextureFormat) -> Self {
         let gpu = renderer.gpu();
         let mut panels = egui_wgpu::Renderer::new(
@@ -119,7 +120,7 @@ impl Display {
         let quality = view.quality.unwrap_or(self.usual_quality);
         let key =
             SceneKey { revision, viewpoint, size, mode: view.mode, quality, overlays: view.shows, is_counted, staging };
-        // Terrain that is streamed and light that bounces take frames to arrive, whatever the antialiasing.
+        // Streamed terrain and indirect light take several frames to settle, even without temporal antialiasing.
         if self.key.as_ref() != Some(&key) {
             let is_plain = quality == Quality::Low && world.each::<Terrain>().all(|(_, it)| it.refine.is_none());
             self.unsettled_frames = if is_plain { 0 } else { Renderer::SETTLING_FRAMES };
@@ -155,7 +156,7 @@ impl Display {
         self.renderer.viewpoint.clone_from(&key.viewpoint);
         let stage = desk.scenes.stage_mut();
         let staging = stage.states.get::<Staging>();
-        // The outline is of the first pose.
+        // The outline is built from the initial pose, so it is hidden during an animation preview.
         let mut outline = self.outline.take_if(|_| is_outside && staging.pose.is_none());
         let drawn = staging.around(&mut stage.document, |world| {
             if let Some(mut outline) = outline.take() {
@@ -173,7 +174,7 @@ impl Display {
         drawn
     }
 
-    /// Whether the scene's picture would gain from being drawn again.
+    /// Whether the viewport image is still converging and should be drawn again.
     pub fn is_settling(&self) -> bool {
         self.unsettled_frames > 0
     }

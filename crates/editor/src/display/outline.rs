@@ -1,4 +1,4 @@
-//! The line around the selected objects, which shows through whatever is in front of them.
+//! The selection outline, which shows through whatever is in front of the selected objects.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::document::Document;
 use crate::view::pick::mesh_of;
 
 struct Shape {
-    /// Keeps its address, by which it is known, from being used again.
+    /// Keeps the mesh alive. Its address is the cache key, and must not be reused.
     _mesh: Arc<Mesh>,
     positions: wgpu::Buffer,
     indices: wgpu::Buffer,
@@ -22,13 +22,13 @@ struct Shape {
 pub(super) struct Outline {
     cover: wgpu::RenderPipeline,
     rim: wgpu::RenderPipeline,
-    /// Each with its rows of `matrices`.
+    /// The shapes by mesh address, each with its range of instances in `matrices`.
     shapes: FxHashMap<usize, (Shape, Range<u32>)>,
     matrices: Option<wgpu::Buffer>,
-    /// The point that the matrices are measured from.
+    /// The world position that the matrices are relative to.
     origin: DVec3,
     mask: Option<TextureView>,
-    /// Pixels to a point.
+    /// The number of pixels per egui point.
     pub scale: f32,
 }
 
@@ -94,7 +94,7 @@ impl Outline {
         Self { cover, rim, shapes: FxHashMap::default(), matrices: None, origin: DVec3::ZERO, mask: None, scale: 1.0 }
     }
 
-    /// Takes in the meshes on and below the selected objects.
+    /// Collects the meshes of the selected objects and their descendants.
     pub fn gather(&mut self, gpu: &Gpu, document: &Document) {
         let (world, mut by_mesh) = (document.world(), FxHashMap::default());
         let primary = document.selection.primary().and_then(|id| world.object(id));

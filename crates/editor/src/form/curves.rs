@@ -1,4 +1,4 @@
-//! Editing a list of keys over a share from 0 to 1: as a curve if they hold numbers, and as a gradient if colours.
+//! Editors for keys over the range 0 to 1: a curve for numbers, and a gradient for colours.
 
 use egui::{Color32, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 use orogen::Color;
@@ -16,7 +16,7 @@ fn rounded(number: f32) -> f64 {
     (f64::from(number) * 100.0).round() / 100.0
 }
 
-/// The keys on either side of a share, and how far it is from the one to the other.
+/// Returns the values of the keys on either side of `share`, and the interpolation factor between them.
 fn around(keys: &[Value], share: f32) -> Option<(&Value, &Value, f32)> {
     let after = keys.partition_point(|key| share_of(key) < share);
     let (from, to) = (keys.get(after.saturating_sub(1))?, keys.get(after).or(keys.last())?);
@@ -31,13 +31,14 @@ fn color_at(keys: &[Value], share: f32) -> Color {
     })
 }
 
-/// Light that is brighter than white keeps its hue.
+/// Converts a colour for display. An HDR colour is scaled down, so that it keeps its hue.
 fn shown(color: Color) -> Color32 {
     let [red, green, blue, _] = (color * color.to_vec3().max_element().max(1.0).recip()).to_srgb_bytes();
     Color32::from_rgba_unmultiplied(red, green, blue, color.to_srgb_bytes()[3])
 }
 
-/// A drag moves a key, a click beside them adds one, and the right button removes one. Returns the key that is chosen.
+/// Shows the editor, and returns the index of the selected key. A drag moves a key, a click on empty space adds one,
+/// and a right-click removes one.
 pub(super) fn edit(ui: &mut Ui, label: &str, is_gradient: bool, keys: &mut Vec<Value>) -> Option<usize> {
     let (_, frame) = ui.allocate_space(vec2(ui.available_width(), if is_gradient { 38.0 } else { 74.0 }));
     let (id, rect) =
@@ -46,7 +47,7 @@ pub(super) fn edit(ui: &mut Ui, label: &str, is_gradient: bool, keys: &mut Vec<V
     let area = ui.interact(rect.expand(5.0), id, Sense::CLICK).on_hover_text(about);
     area.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, format!("{label} editor")));
     let height_of = |key: &Value| key[1].as_f64().unwrap_or_default() as f32;
-    // The scale holds still during a drag.
+    // The vertical scale is frozen during a drag.
     let fitting = 1.25 * keys.iter().map(height_of).fold(1.0, f32::max);
     let (mut chosen, mut top) = ui.data(|data| data.get_temp::<(usize, f32)>(id)).unwrap_or((0, fitting));
     top = if ui.input(|input| input.pointer.any_down()) { top } else { fitting };

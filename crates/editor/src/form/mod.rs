@@ -1,4 +1,4 @@
-//! Forms: the widgets for any value, worked out from its JSON Schema.
+//! Forms: the widgets for any value, generated from its JSON Schema.
 
 mod curves;
 mod pickers;
@@ -24,11 +24,12 @@ pub(crate) struct Form {
     pub default: Option<Value>,
     pub is_required: bool,
     pub starts_open: bool,
-    /// It applies only while each of these other fields has one of some values, or is set or not.
+    /// The conditions under which the field applies. Each entry names another field, and gives either its allowed
+    /// values or whether it must be set.
     pub when: Map<String, Value>,
-    /// What its text, or each of its keys, is the name of.
+    /// The kind of thing that the text, or each key of the map, names.
     pub names: Option<String>,
-    /// For the items of a list: the forms of the first few, where each has its own.
+    /// For a list item: separate forms for the first few items, if they differ.
     pub variants: Vec<Form>,
     pub kind: Kind,
 }
@@ -42,7 +43,7 @@ pub(crate) enum Kind {
     Text,
     Color,
     Constant(Value),
-    /// To an object, a layer, layers, or this kind of asset, of which these are built in.
+    /// A reference to an object, a layer, a set of layers or an asset. It holds the kind and the built-in names.
     Reference(String, Vec<String>),
     Tuple(Vec<Form>),
     List(Box<Form>),
@@ -66,24 +67,24 @@ pub(crate) struct Number {
 /// What the widgets need in order to offer choices.
 pub(crate) struct Filler<'a> {
     pub document: &'a Document,
-    /// The object whose component it is, if any.
+    /// The object that owns the component, if any.
     pub object: GameObject,
     pub project: &'a mut ProjectFiles,
     pub notes: &'a Notes,
     /// Whether the fields that do not apply are shown too.
     pub shows_all: bool,
-    /// What the user has decided about the override of a field.
+    /// The field whose override the user has chosen to apply or revert.
     pub verdict: Option<(String, Verdict)>,
 }
 
 /// What is known of a record's fields besides their values.
 #[derive(Default)]
 pub(crate) struct Notes {
-    /// The value that holds for each that is not set.
+    /// The effective value of each unset field.
     pub in_effect: Value,
-    /// Those that differ among the selected objects.
+    /// The fields that differ among the selected objects.
     pub mixed: Vec<String>,
-    /// Those that differ from the prefab's.
+    /// The fields that differ from the prefab.
     pub overridden: Vec<String>,
 }
 
@@ -98,7 +99,7 @@ impl Form {
         Self { kind, ..Self::default() }
     }
 
-    /// A value to start from.
+    /// Returns an initial value for this form.
     pub fn blank(&self) -> Value {
         let number = |Number { is_whole, least, most, .. }: &Number| {
             let number = 1f64.max(least.unwrap_or(f64::MIN)).min(most.unwrap_or(f64::MAX));
@@ -130,7 +131,7 @@ impl Form {
         })
     }
 
-    /// Whether a value is of this form rather than of another of an [`Either`](Kind::Either).
+    /// Whether a value matches this form rather than another alternative of an [`Either`](Kind::Either).
     fn fits(&self, value: &Value) -> bool {
         match (&self.kind, value) {
             (Kind::Constant(constant), _) => constant == value,
@@ -149,7 +150,7 @@ impl Form {
         }
     }
 
-    /// What an [`Either`](Kind::Either) calls it.
+    /// Returns the form's label as an alternative of an [`Either`](Kind::Either).
     fn label(&self) -> String {
         match &self.kind {
             Kind::Constant(Value::Null) => "default".into(),
@@ -168,13 +169,13 @@ impl Form {
         }
     }
 
-    /// What its description says of its default.
+    /// Returns the text after "Default: " in the description.
     fn default_in_words(&self) -> Option<&str> {
         let (_, rest) = self.doc.rsplit_once("Default: ")?;
         Some(rest.split(". ").next()?.trim_end_matches('.'))
     }
 
-    /// Whether it is a list of keys that hold colours, or else numbers. `None` for anything else.
+    /// Returns `Some(true)` for a list of colour keys, `Some(false)` for a list of number keys, and otherwise `None`.
     fn is_gradient(&self) -> Option<bool> {
         let Kind::List(key) = &self.kind else { return None };
         let Kind::Tuple(parts) = &key.kind else { return None };
@@ -186,7 +187,7 @@ impl Form {
         }
     }
 
-    /// Has its text, or that of its parts, offer the names of such things.
+    /// Makes the form's text fields offer a list of the names of kind `of`.
     fn offer_names(&mut self, of: &str) {
         self.names = Some(of.to_owned());
         match &mut self.kind {

@@ -1,4 +1,4 @@
-//! Choosing the asset, object or layers that a field points at.
+//! Pickers for the asset, object or layers that a field refers to.
 
 use std::path::PathBuf;
 
@@ -11,21 +11,21 @@ use super::Filler;
 use crate::document::{name_of_object, object_named};
 use crate::theme;
 
-/// What is being dragged from the assets panel.
+/// The drag payload for a file from the Assets panel.
 pub(crate) struct DraggedFile(pub PathBuf);
 
-/// The selection is being dragged from the hierarchy, by this one of its objects, or else that alone.
+/// The drag payload for an object from the hierarchy. If the object is selected, the whole selection is dragged.
 pub(crate) struct DraggedObjects(pub GameObject);
 
-/// egui's own would swallow a drop of any other type.
+/// Returns the payload of type `T` dropped on a widget. egui's own method would swallow a payload of any other type.
 pub(crate) fn dropped_on<T: Send + Sync + 'static>(response: &egui::Response) -> Option<std::sync::Arc<T>> {
     response.dnd_hover_payload::<T>().and_then(|_| response.dnd_release_payload())
 }
 
-/// A search narrows down any more.
+/// The maximum number of choices listed. The user searches to find the rest.
 const MOST_CHOICES: usize = 60;
 
-/// `None` for a game's own kind of asset, which may be in any file.
+/// Returns the file extensions for a kind of asset, or `None` for a game's own kind, which may have any extension.
 fn extensions_of(kind: &str) -> Option<&'static [&'static str]> {
     Some(match kind {
         "model" => &MODEL_EXTENSIONS,
@@ -85,7 +85,7 @@ impl Filler<'_> {
         self.take_drop(ui, &picker.response, kind, value);
     }
 
-    /// A list of the names that the form's text can be. Returns false, and shows nothing, if none is known.
+    /// Shows a drop-down list of the names of kind `of`. Returns false, and shows nothing, if there are none.
     pub(super) fn name(&self, ui: &mut Ui, of: &str, may_be_none: bool, value: &mut Value) -> bool {
         let names = self.document.names(of, self.object);
         let shown = |value: &Value| {
@@ -117,7 +117,7 @@ impl Filler<'_> {
         }
     }
 
-    /// Each with its label.
+    /// Returns the value and the label of each choice.
     fn choices(
         &mut self,
         (kind, built_in): (&str, &[String]),

@@ -1,4 +1,4 @@
-//! Laying a form out as rows of a label and a widget, with rows below those that have parts.
+//! Laying out a form as rows of a label and a widget. A compound value gets nested rows.
 
 use egui::{Rect, Ui, pos2, vec2};
 use serde_json::{Map, Value};
@@ -8,10 +8,10 @@ use crate::icons::Icon;
 use crate::theme::{self, ROW};
 use crate::widgets::{INDENT, labelled};
 
-/// More items than this are for a text editor.
+/// The maximum number of list items shown. A longer list needs a text editor.
 const MOST_ITEMS: usize = 100;
 
-/// The entries of the menu of a label that marks an override.
+/// Shows the context menu of an overridden field's label.
 pub(crate) fn override_menu(ui: &mut Ui) -> Option<Verdict> {
     let all = [("Apply to the prefab", Verdict::Apply), ("Revert to the prefab's", Verdict::Revert)];
     all.into_iter().filter(|(label, _)| ui.button(*label).clicked()).last().map(|(_, verdict)| verdict)
@@ -28,7 +28,7 @@ fn applies(form: &Form, fields: &[(String, Form)], given: &Map<String, Value>) -
 }
 
 impl Form {
-    /// The form that `value` has, of those that this one allows.
+    /// Returns the alternative of this form that `value` matches.
     pub(super) fn chosen(&self, value: &Value) -> Option<&Self> {
         match &self.kind {
             Kind::Optional(inner) => (!value.is_null()).then_some(inner),
@@ -51,7 +51,7 @@ impl Form {
     }
 }
 
-/// What a list's item was asked to do.
+/// The action that the user requested for a list item.
 #[derive(Clone, Copy, PartialEq)]
 enum Fate {
     Remove,
@@ -59,7 +59,7 @@ enum Fate {
 }
 
 impl Filler<'_> {
-    /// Shows a whole form, and says whether the value was changed.
+    /// Shows a whole form, and returns whether the value was changed.
     pub fn fill(&mut self, ui: &mut Ui, form: &Form, value: &mut Value) -> bool {
         if matches!(form.kind, Kind::Record(_)) {
             self.parts(ui, form, value, 1)
@@ -114,7 +114,7 @@ impl Filler<'_> {
             }
         }
         if form.has_parts(value) {
-            // What has just come to be, or still lacks something, is what the user is after.
+            // Unfold a value that was just added or is still blank, as the user will want to fill it in.
             let has_grown = !had_parts || value.as_array().map(Vec::len) > count;
             let is_new = value.as_object().is_some_and(|fields| fields.values().all(|field| field == ""));
             let was_open = has_grown || ui.data(|data| data.get_temp(id)).unwrap_or(is_new || form.starts_open);
@@ -130,7 +130,7 @@ impl Filler<'_> {
         changed
     }
 
-    /// A curve or a gradient, and below it the numbers of the key that is chosen.
+    /// Shows a curve or a gradient, with the value of the selected key below it.
     fn keys(&mut self, ui: &mut Ui, label: &str, form: &Form, is_gradient: bool, keys: &mut Vec<Value>) -> bool {
         let before = keys.clone();
         keys.sort_by(|a, b| a[0].as_f64().partial_cmp(&b[0].as_f64()).unwrap_or(std::cmp::Ordering::Equal));

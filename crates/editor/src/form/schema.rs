@@ -1,4 +1,4 @@
-//! From a JSON Schema to a [`Form`].
+//! Converting a JSON Schema to a [`Form`].
 
 use orogen::{json, links};
 use schemars::generate::SchemaSettings;
@@ -17,7 +17,7 @@ impl Form {
         Self::from_schema(schema.as_value(), "")
     }
 
-    /// `unit` is that of the value that it is a part of.
+    /// Builds the form for a schema. `unit` is inherited from the enclosing value, unless the schema gives its own.
     pub fn from_schema(schema: &Value, unit: &str) -> Self {
         let doc = schema["description"]
             .as_str()
@@ -54,7 +54,7 @@ fn list<'a>(schema: &'a Value, key: &str) -> &'a [Value] {
     }
 }
 
-/// Leaving `null` aside.
+/// Returns the kind of value that a schema describes, ignoring whether it may be `null`.
 fn kind_of(schema: &Value, unit: &str) -> Kind {
     let part = |schema: &Value| Form::from_schema(schema, unit);
     if let Some(target) = schema[links::KEYWORD].as_str() {

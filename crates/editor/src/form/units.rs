@@ -1,6 +1,6 @@
 //! Reading a field's unit out of its description.
 
-/// Where one phrase begins another, the longer comes first.
+/// Phrases with their unit symbols. If one phrase is a prefix of another, the longer comes first.
 const PHRASES: [(&str, &str); 13] = [
     ("metres a second squared", "m/s²"),
     ("metres a second", "m/s"),
@@ -17,7 +17,7 @@ const PHRASES: [(&str, &str); 13] = [
     ("m/s²", "m/s²"),
 ];
 
-/// The first unit that the first clause names.
+/// Returns the first unit that the description's first clause names.
 pub(super) fn unit_in(doc: &str) -> Option<&'static str> {
     let clause = doc.split(['.', ';', ':']).next()?.to_lowercase().replace("meters", "metres").replace(',', " ");
     let clause = format!(" {clause} ");

@@ -1,4 +1,4 @@
-//! The widget for each kind of value. Each says whether it changed the value.
+//! The widget for each kind of value, and detecting whether it changed the value.
 
 use egui::{ComboBox, DragValue, RichText, TextEdit, Ui, vec2};
 use orogen::Color;
@@ -24,7 +24,7 @@ impl Filler<'_> {
             _ => (std::slice::from_ref(form), false),
         };
         let named = parts.iter().find_map(|part| part.names.as_deref().filter(|_| matches!(part.kind, Kind::Text)));
-        // For one that is not set, the value that holds, or else what its description says.
+        // The text for an unset field: its effective value, or else the default that its description gives.
         let holding = match in_effect {
             Value::Null => form.default_in_words().unwrap_or("not set").replace('`', ""),
             Value::Bool(truth) => if *truth { "on" } else { "off" }.into(),
@@ -83,7 +83,7 @@ impl Filler<'_> {
             Kind::Optional(inner) => self.optional(ui, label, inner, (in_effect, &holding), value),
             Kind::Either(forms) => self.either(ui, label, (forms, form.chosen(value)), &holding, value),
             Kind::Any => {
-                // Text that is not JSON is taken for a string.
+                // Text that is not valid JSON is treated as a string.
                 let typed = entered(ui, &value.to_string(), "JSON");
                 typed.into_iter().for_each(|text| *value = serde_json::from_str(&text).unwrap_or(text.into()));
             }
@@ -169,13 +169,13 @@ impl Number {
         let range = self.least.unwrap_or(-1e30)..=self.most.unwrap_or(1e30);
         let field =
             DragValue::new(number).speed(pace).suffix(unit).range(range).clamp_existing_to_range(false).clip_text(true);
-        // As short as it can be said, where egui would pad it.
+        // Use the shortest form of the number. egui would pad it with zeros.
         let field = field.custom_formatter(|number, _| ((number * 1e5).round() / 1e5 + 0.0).to_string());
         if self.is_whole { field.max_decimals(0) } else { field }
     }
 }
 
-/// With a slider, if its range is short enough to be of use as one.
+/// Shows a number field, with a slider if the range is small enough for one to be useful.
 fn number(ui: &mut Ui, label: &str, limits: &Number, value: &mut Value) {
     const FIELD: f32 = 58.0;
 
@@ -192,7 +192,7 @@ fn number(ui: &mut Ui, label: &str, limits: &Number, value: &mut Value) {
     }
 }
 
-/// Returns the place of the one that was changed.
+/// Shows a row of number fields, and returns the index of the one that was changed.
 pub(crate) fn numbers(ui: &mut Ui, label: &str, limits: &Number, all: &mut [f64]) -> Option<usize> {
     let (count, mut changed) = (all.len(), None);
     ui.spacing_mut().item_spacing.x = 3.0;
@@ -218,7 +218,7 @@ pub(crate) fn numbers(ui: &mut Ui, label: &str, limits: &Number, all: &mut [f64]
     changed
 }
 
-/// A picker for what a screen can show, and a factor for light that is brighter.
+/// Shows a colour picker, and an intensity factor for HDR colours.
 fn color(ui: &mut Ui, label: &str, value: &mut Value) {
     let color: Color = serde_json::from_value(value.clone()).unwrap_or(Color::WHITE);
     let peak = color.to_vec3().max_element().max(1.0);

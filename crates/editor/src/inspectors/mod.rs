@@ -1,4 +1,4 @@
-//! What the Inspector shows of some components besides their fields.
+//! Extra Inspector controls for particular components.
 
 mod animator;
 mod prefab;

@@ -9,7 +9,7 @@ use crate::desk::Desk;
 use crate::extensions::Extensions;
 use crate::theme;
 
-/// More are counted and not listed.
+/// The maximum number of overrides listed. The rest are only counted.
 const MOST_ROWS: usize = 50;
 
 pub(super) fn show(ui: &mut Ui, desk: &mut Desk, instance: GameObject) {

@@ -11,7 +11,7 @@ use crate::staging::{Pose, Staging};
 use crate::widgets::{entered, hint, nearest_piece};
 use crate::{sections, theme};
 
-/// Where a transition with no `from` starts.
+/// The node where a transition with no `from` starts.
 const ANY: &str = "Any state";
 const NODE: egui::Vec2 = vec2(104.0, 26.0);
 
@@ -29,7 +29,7 @@ fn name_of(state: &Value) -> String {
     if state.is_null() { ANY.into() } else { state.as_str().map_or_else(|| state.to_string(), str::to_owned) }
 }
 
-/// Each state with its column and row. A column is one transition further from the first state than the one before.
+/// Returns each state with its column and row. The column is the number of transitions from the first state.
 fn arrange(fields: &Value, links: &[[String; 2]], clips: Vec<String>) -> Vec<(String, [usize; 2])> {
     const ROWS: usize = 4;
 
@@ -53,7 +53,8 @@ fn arrange(fields: &Value, links: &[[String; 2]], clips: Vec<String>) -> Vec<(St
     placed
 }
 
-/// A curve between the edges of two nodes, which bends to its right so that the way back is apart from it.
+/// Returns a curve between the edges of two nodes. It bends to its right, so that the reverse transition does not
+/// overlap it.
 fn arc(from: Rect, to: Rect) -> Vec<Pos2> {
     let (start, end) = (from.center(), to.center());
     let bend = start.lerp(end, 0.5) + (end - start).normalized().rot90() * (14.0 + 0.1 * start.distance(end));

@@ -1,4 +1,4 @@
-//! The project's files, to drag into the scene and to put in order.
+//! The Assets panel, for organising the project's files and dragging them into the scene.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -29,7 +29,7 @@ pub(super) fn register(extensions: &mut Extensions) {
 struct Assets {
     search: String,
     listing: Listing,
-    /// What was searched for in which list, and what was found.
+    /// The cached search: its text, the file list that was searched, and the results.
     found: Option<(String, Rc<[PathBuf]>, Entries)>,
 }
 
@@ -104,7 +104,7 @@ fn breadcrumbs(ui: &mut Ui, desk: &mut Desk, shown: &Path) {
     }
 }
 
-/// Moves a file that is dropped on a folder into that.
+/// Moves a file that is dropped on a folder into the folder.
 fn take_drop(ui: &Ui, desk: &mut Desk, response: &Response, folder: &Path) {
     if response.dnd_hover_payload::<DraggedFile>().is_some_and(|it| it.0 != folder && it.0.parent() != Some(folder)) {
         ui.painter().rect_stroke(response.rect, 4, (1.5, theme::ACCENT), egui::StrokeKind::Inside);

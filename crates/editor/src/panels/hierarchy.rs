@@ -1,4 +1,4 @@
-//! The tree of objects. Its rows are listed anew only when the tree changes, and only those in view are drawn.
+//! The Hierarchy panel. Its rows are rebuilt only when the tree changes, and only the visible rows are drawn.
 
 use egui::{Rect, Sense, Ui, pos2, vec2};
 use orogen::{Change, Changed, GameObject, ObjectRef, World};
@@ -36,14 +36,14 @@ impl Panel for HierarchyPanel {
     }
 }
 
-/// A state of each scene.
+/// The panel's state for one scene.
 #[derive(Default)]
 struct Hierarchy {
-    /// Each with its depth. `None` while they are out of date.
+    /// Each row's object and depth. `None` while the rows are out of date.
     rows: Option<Vec<(GameObject, u32)>>,
     unfolded: FxHashSet<GameObject>,
     search: String,
-    /// The primary selection that was last brought into view.
+    /// The primary selection that was last scrolled into view.
     revealed: Option<GameObject>,
     /// The object whose name is being typed, with the text so far, and whether its field has had the focus.
     renaming: Option<(GameObject, String, bool)>,
@@ -132,7 +132,7 @@ impl Hierarchy {
         }
     }
 
-    /// Says whether it was folded or unfolded.
+    /// Shows one row, and returns whether it was folded or unfolded.
     fn row(&mut self, ui: &mut Ui, desk: &mut Desk, rows: &[(GameObject, u32)], place: usize) -> bool {
         let ((id, depth), (_, rect)) = (rows[place], ui.allocate_space(vec2(ui.available_width(), ROW)));
         let Some(object) = desk.world().object(id) else { return false };
@@ -203,7 +203,7 @@ impl Hierarchy {
     }
 }
 
-/// The eye and the padlock at the end of a row, which show while they are set or the pointer is on the row.
+/// Shows the hide and lock toggles at the end of a row. Each is visible while it is set or the row is hovered.
 fn switches(ui: &Ui, desk: &mut Desk, row: &egui::Response, id: GameObject) {
     let Staging { hidden, locked, version, .. } = desk.scene_state();
     let both =
@@ -233,7 +233,7 @@ fn select(ui: &Ui, desk: &mut Desk, rows: &[(GameObject, u32)], place: usize) {
     }
 }
 
-/// Objects go before a row, into it or after it, by where on it they are let go.
+/// Handles a drop on a row. Objects go before, into or after the row, depending on where they are released.
 fn take_drop(ui: &Ui, desk: &mut Desk, response: &egui::Response, id: GameObject, left: f32) {
     let (rect, stroke) = (response.rect, egui::Stroke::new(1.5, theme::ACCENT));
     let outline = || ui.painter().rect_stroke(rect, 3, stroke, egui::StrokeKind::Inside);
@@ -270,7 +270,8 @@ fn hang(desk: &mut Desk, dragged: GameObject, parent: Option<GameObject>, before
     report(desk.document_mut().reparent(parent, before));
 }
 
-/// What splines and streamed scenes make is not listed, as no change to it could be saved.
+/// Returns the children to list. Objects made by splines and streamed scenes are left out, as changes to them could not
+/// be saved.
 fn saved_children(object: &ObjectRef<'_>) -> impl Iterator<Item = GameObject> {
     let world = object.world;
     object.children().filter(move |child| world.get::<orogen::Unsaved>(*child).is_none())

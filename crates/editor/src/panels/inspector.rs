@@ -1,4 +1,4 @@
-//! The selected object: its name, its pose and its components.
+//! The Inspector panel, which shows the selected object's name, transform and components.
 
 use egui::{ComboBox, TextEdit, Ui};
 use glam::{DVec3, Quat, Vec3};
@@ -24,12 +24,12 @@ pub(super) fn register(extensions: &mut Extensions) {
 
 #[derive(Default)]
 struct Inspector {
-    /// A rotation, and the angles that it was typed as, which are only one way to say it.
+    /// A rotation and the Euler angles typed for it. They are kept because other angles give the same rotation.
     angles: (Quat, Vec3),
     search: String,
 }
 
-/// One step that does the same to each selected object.
+/// Applies the same change to each selected object, as one undo step.
 fn change_all(document: &mut Document, label: &str, change: impl Fn(&mut Object)) {
     let objects = document.selection.objects().to_vec();
     report(document.edit(label, |world| {
@@ -58,7 +58,7 @@ impl Panel for Inspector {
             let target = Target::Component(id, name.clone());
             *is_on || sections::has_draft(desk, &target) || desk.document().unread(&target).is_some()
         });
-        // Last, as its material's form is long.
+        // The mesh renderer goes last, as its material's form is long.
         present.sort_by_key(|(name, _)| name == "mesh_renderer");
         for (name, _) in present {
             component(ui, desk, id, name);
@@ -198,7 +198,7 @@ fn identity(ui: &mut Ui, document: &mut Document, id: GameObject) {
     }
 }
 
-/// Of two with the same id, the second is saved with a number after it.
+/// Sets an object's file id. If two objects have the same id, the second is saved with a number appended.
 fn set_id(document: &mut Document, object: GameObject, id: &str) -> Result {
     if document.world().find_id(id).is_some_and(|other| other != object) {
         orogen::tell_warning(format_args!("another object has the id `{id}` too"));
@@ -231,7 +231,7 @@ fn component(ui: &mut Ui, desk: &mut Desk, id: GameObject, name: String) {
     }
 }
 
-/// The material's own form, or else a way to get one that the scene defines.
+/// Shows the material's form if the scene defines it, and a button that defines a new material or a copy.
 fn material(ui: &mut Ui, desk: &mut Desk, id: GameObject, name: &Value) {
     let is_it = |(known, asset): &(String, orogen::AnyHandle)| name == known && asset.asset_type().kind == "material";
     let defined = name.as_str().filter(|_| definitions(desk.world()).iter().any(is_it));

@@ -13,7 +13,7 @@ pub mod viewport;
 
 use crate::extensions::Extensions;
 
-/// The order is that of the tabs.
+/// Registers the built-in panels, in the order of their tabs.
 pub(crate) fn register(extensions: &mut Extensions) {
     viewport::register(extensions);
     hierarchy::register(extensions);

@@ -15,14 +15,14 @@ pub(super) fn register(extensions: &mut Extensions) {
     extensions.add_panel("Problems", Place::Bottom, show);
 }
 
-/// More are counted and not listed.
+/// The maximum number of problems listed. The rest are only counted.
 const MOST_ROWS: usize = 200;
 
 fn color_of(ui: &Ui, is_error: bool) -> Color32 {
     if is_error { ui.visuals().error_fg_color } else { ui.visuals().warn_fg_color }
 }
 
-/// The count for the status bar, if there are any.
+/// Returns the problem count for the status bar, or `None` if there are no problems.
 pub(crate) fn summary(ui: &Ui, problems: &[SceneProblem]) -> Option<RichText> {
     let text = match problems.len() {
         0 => return None,
@@ -63,7 +63,7 @@ pub(crate) fn show_of(ui: &mut Ui, desk: &mut Desk, object: orogen::GameObject) 
     }
 }
 
-/// Offers the project's file of the same name, if there is just one.
+/// Shows the row for a missing file. If exactly one project file has the same name, it is offered as the replacement.
 fn missing_row(ui: &mut Ui, desk: &mut Desk, missing: std::path::PathBuf) {
     let (name, all) = (file_name(&missing), desk.project.files());
     let namesakes =

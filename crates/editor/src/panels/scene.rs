@@ -1,4 +1,4 @@
-//! What belongs to the whole scene: its environment, its layers, and its materials and other definitions.
+//! The Scene panel, which shows the environment, the layers, and the materials and other definitions.
 
 use egui::{Slider, Ui};
 use orogen::Scenes;
@@ -18,7 +18,7 @@ pub(super) fn register(extensions: &mut Extensions) {
     extensions.add_panel("Scene", Place::Right, show);
 }
 
-/// The time of day and the weather, which the environment has among its many fields.
+/// Shows sliders for the time of day and the weather, as shortcuts to those fields of the environment.
 fn sky(ui: &mut Ui, desk: &mut Desk) {
     let before = desk.world().environment().clone();
     let (mut hours, mut rain, mut snow) = (before.time_of_day.unwrap_or(12.0), before.rain, before.snow);
@@ -93,7 +93,7 @@ fn list(ui: &mut Ui, desk: &mut Desk, section: &str, names: &[String]) {
         }
     }
     if ui.button("New").accessible_name(format!("New in {section}")).clicked() {
-        // These two have no default that can be used.
+        // Textures and meshes have no usable default.
         let fields = match section {
             "textures" => json!({"size": [256, 256]}),
             "meshes" => json!({"shape": "sphere"}),

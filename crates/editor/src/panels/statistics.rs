@@ -1,4 +1,4 @@
-//! What a frame costs.
+//! The Statistics panel, which shows what a frame costs.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use crate::extensions::{Extensions, Panel, Place};
 
 #[derive(Default)]
 pub(crate) struct Statistics {
-    /// The renderer counts only while somebody looks.
+    /// Whether the panel is visible. The renderer is profiled only while it is.
     pub is_shown: bool,
     pub counters: String,
     pub own_time: Duration,

@@ -38,7 +38,7 @@ const MODES: [(&str, Mode, &str); 12] = [
     ("Objects", Mode::Objects, "Drag to put objects on the ground. With Shift they are deleted."),
 ];
 
-/// Each with how many stand on a square metre.
+/// Each prop with its density, in instances per square metre.
 const PROPS: [(Prop, f32); 12] = [
     (Prop::Pine, 0.02),
     (Prop::Larch, 0.02),
@@ -166,7 +166,7 @@ fn named_props() -> [(String, (Prop, f32)); 12] {
     PROPS.map(|it| (format!("{:?}", it.0).replace("Tree", " tree"), it))
 }
 
-/// The project's files of some kinds, by their paths.
+/// Shows a menu of the project's files of these kinds, and returns the chosen file.
 fn offer_files(ui: &mut Ui, desk: &mut Desk, label: &str, kinds: &[FileUse]) -> Option<std::path::PathBuf> {
     const MOST: usize = 40;
 
@@ -240,7 +240,7 @@ fn title(ui: &mut Ui, title: &str, note: &str) {
     (!note.is_empty()).then(|| ui.weak(note));
 }
 
-/// Returns the place of the one that is chosen now.
+/// Shows a list of names, and returns the index of the selected one.
 fn choose(ui: &mut Ui, names: &[String], chosen: usize) -> usize {
     let list = |ui: &mut Ui| {
         (0..names.len()).filter(|&it| ui.selectable_label(it == chosen, theme::words(&names[it])).clicked()).last()

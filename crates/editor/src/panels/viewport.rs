@@ -1,4 +1,4 @@
-//! The picture of the scene, and what the pointer does in it.
+//! The Viewport panel, which shows the rendered scene and handles the pointer in it.
 
 use egui::{Align2, Color32, FontId, Painter, PointerButton, Pos2, Rect, Response, Sense, Ui, pos2, vec2};
 use glam::{UVec2, Vec3};
@@ -21,7 +21,7 @@ pub(super) fn register(extensions: &mut Extensions) {
     extensions.add_panel("Viewport", Place::Middle, Viewport::default());
 }
 
-/// The objects of a scene that get more than their picture.
+/// The objects that get an overlay: an icon or a collider wireframe.
 struct Marked {
     icons: Nearest,
     colliders: Nearest,
@@ -34,12 +34,12 @@ impl Default for Marked {
     }
 }
 
-/// What the left button began.
+/// The gesture that the left button started.
 #[derive(Clone, Copy, PartialEq)]
 enum Gesture {
     Select(Pos2),
     Tool,
-    /// It was called off, or is the camera's.
+    /// The gesture was cancelled, or it controls the camera.
     Nothing,
 }
 
@@ -54,7 +54,7 @@ impl Panel for Viewport {
         let marked = stage.states.get::<Marked>();
         marked.icons.notice(stage.document.world(), &stage.changes);
         marked.colliders.notice(stage.document.world(), &stage.changes);
-        // The HUD is laid out for the screen.
+        // The HUD's layout depends on the screen size.
         if !stage.document.is_played() && stage.document.world().input.screen() != desk.view.screen {
             stage.document.game.world.input.send(InputEvent::Screen(desk.view.screen));
             stage.document.game.world.sync();
@@ -100,7 +100,7 @@ impl Panel for Viewport {
 }
 
 impl Viewport {
-    /// Begins, follows and ends what the left button does.
+    /// Starts, updates and ends the left button's gesture.
     fn work(
         &mut self,
         ui: &Ui,
@@ -145,7 +145,7 @@ impl Viewport {
     }
 }
 
-/// Fills the panel with the picture.
+/// Fills the panel with the rendered scene.
 fn picture(ui: &mut Ui, desk: &mut Desk) -> Response {
     use egui::emath::GuiRounding;
 
@@ -160,14 +160,14 @@ fn picture(ui: &mut Ui, desk: &mut Desk) -> Response {
     response
 }
 
-/// The game's own picture, in place of the editor's.
+/// Shows the game's view in place of the editor's.
 fn game_view(ui: &mut Ui, desk: &mut Desk, response: &Response) {
     let Some(play) = &mut desk.scenes.play else { return };
     if response.is_pointer_button_down_on() || response.clicked() {
         play.set_input(!play.is_paused);
     }
     if play.has_input {
-        // Tab and Space would otherwise work the editor's buttons.
+        // Take the focus, or Tab and Space would operate the editor's buttons.
         response.request_focus();
         let filter = egui::EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape: true };
         ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, filter));
@@ -187,7 +187,7 @@ fn game_view(ui: &mut Ui, desk: &mut Desk, response: &Response) {
 fn options(ui: &mut Ui, desk: &mut Desk, tool: &mut dyn Tool) {
     let room = Rect::from_min_size(desk.view.rect.min + vec2(12.0, 10.0), vec2(desk.view.rect.width() - 110.0, 22.0));
     let (behind, layout) = (ui.painter().add(egui::Shape::Noop), egui::Layout::left_to_right(egui::Align::Center));
-    // It senses drags, or a press on one of its buttons would also begin one in the picture.
+    // The row senses drags, or a press on one of its buttons would also start a drag in the viewport.
     let row =
         egui::UiBuilder::new().id_salt(desk.view.tool).max_rect(room).layout(layout).sense(Sense::CLICK | Sense::DRAG);
     let row = ui.scope_builder(row, |ui| tool.options(ui, desk)).response.rect;
@@ -197,19 +197,19 @@ fn options(ui: &mut Ui, desk: &mut Desk, tool: &mut dyn Tool) {
     }
 }
 
-/// Returns where each is.
+/// Draws the objects' icons, and returns the screen position of each.
 fn icons(painter: &Painter, desk: &mut Desk) -> Vec<(GameObject, Pos2)> {
     let (lens, is_shown, stage) = (desk.lens(), desk.view.shows.icons, desk.scenes.stage_mut());
     let (document, world) = (&stage.document, stage.document.world());
     let near = stage.states.get::<Marked>().icons.around(world, lens.position).to_vec();
     let staging = stage.states.get::<Staging>();
     let paint = |id: GameObject| {
-        // Those of a selected object's children would hide it.
+        // Skip the icons of a selected object's children, which would hide it.
         let is_wanted = |it: &ObjectRef| {
             is_shown && staging.is_in_reach(*it) && !it.parent().is_some_and(|it| document.selection.contains(it))
         };
         let object = world.object(id).filter(is_wanted)?;
-        // From afar, those of a prefab's lamps would hide the prefab.
+        // Skip the icons of a distant prefab's parts, such as its lamps, which would hide the prefab.
         let is_in_range = !looks_made(object) || object.precise_position().distance(lens.position) < 30.0;
         let at = lens.project(object.precise_position()).filter(|at| is_in_range && lens.rect.contains(*at))?;
         painter.circle_filled(at, 13.0, Color32::from_black_alpha(140));
@@ -238,7 +238,7 @@ fn take_drops(response: &Response, desk: &mut Desk, pointer: &Pointer, painter: 
     }
 }
 
-/// The world's axes. A click on one looks along it.
+/// Shows the orientation gizmo. Clicking an axis looks along it.
 fn compass(ui: &Ui, desk: &mut Desk, painter: &Painter) {
     let (middle, to_view) = (desk.view.rect.right_top() + vec2(-44.0, 44.0), desk.eye().rotation().inverse());
     let sides = [("X", [90.0, 0.0]), ("Y", [0.0, -90.0]), ("Z", [0.0, 0.0])];
@@ -296,8 +296,8 @@ pub(crate) fn draw_guides(desk: &mut Desk) {
     middle.inspect(|middle| world.outline_navigation(middle.as_vec3()));
 }
 
-/// Takes what was clicked, or all whose origins are in a box that was dragged. A click takes a whole model or
-/// prefab first, and the part of it the next time.
+/// Selects the clicked object, or all objects whose origins are in the dragged box. The first click selects a whole
+/// model or prefab, and a second click selects the part under the pointer.
 fn select(desk: &mut Desk, staging: &mut Staging, area: Rect, icons: &[(GameObject, Pos2)], adds: bool) {
     let (lens, at) = (desk.lens(), area.center());
     let document = desk.document_mut();

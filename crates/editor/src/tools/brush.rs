@@ -33,10 +33,10 @@ pub(crate) enum Mode {
     Objects,
 }
 
-/// What the terrain panel chooses. Each mode keeps its own choice while another is in use.
+/// The brush settings of the Terrain panel. Each mode keeps its own settings while another mode is in use.
 pub(crate) struct Brushes {
     pub mode: Mode,
-    /// Its action is set as a stroke begins.
+    /// The brush's action is set when a stroke begins.
     pub brush: Brush,
     pub stamp_name: String,
     pub height: f32,
@@ -48,7 +48,7 @@ pub(crate) struct Brushes {
 impl Brushes {
     pub const RADII: RangeInclusive<f32> = 0.5..=2000.0;
 
-    /// For a stroke that begins at a point.
+    /// Returns the action for a stroke that begins at `from`.
     fn action(&self, from: DVec3) -> BrushAction {
         match self.mode {
             Mode::Raise => BrushAction::Raise,
@@ -95,7 +95,7 @@ fn take_up(desk: &mut Desk, mode: Mode) {
     desk.show_panel("Terrain");
 }
 
-/// Makes a model a kind of scatter, and has the brush plant that.
+/// Adds a model as a scatter kind, and sets the brush to paint it.
 pub(crate) fn paint_as_scatter(desk: &mut Desk, file: PathBuf) -> Result {
     let (assets, path) = (desk.world().assets.clone(), file.clone());
     job::start(
@@ -111,7 +111,7 @@ pub(crate) fn paint_as_scatter(desk: &mut Desk, file: PathBuf) -> Result {
     Ok(())
 }
 
-/// Has the brush put instances of a model or a prefab on the ground.
+/// Sets the brush to place instances of a model or a prefab on the ground.
 pub(crate) fn paint_as_objects(desk: &mut Desk, file: PathBuf) -> Result {
     let component = match FileUse::of(&file, true)? {
         FileUse::Model => "model",
@@ -120,7 +120,7 @@ pub(crate) fn paint_as_objects(desk: &mut Desk, file: PathBuf) -> Result {
     };
     let objects = &mut desk.state::<Brushes>().objects;
     objects.name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    // An absolute path means the same in every scene, and is saved from that scene's folder.
+    // An absolute path works in every scene, and is saved relative to the scene's folder.
     objects.components = json!({component: {"file": files::canonical(&file)?}});
     take_up(desk, Mode::Objects);
     Ok(())
@@ -131,7 +131,7 @@ struct BrushTool {
     /// Where the stroke last was on the ground, and whether it has had a dab.
     last: DVec3,
     has_begun: bool,
-    /// Whether it showed in the last frame, for the terrain's panel to come up when it is taken.
+    /// The last frame in which the tool was active. It is used to show the Terrain panel when the tool is activated.
     shown_in: u64,
 }
 
@@ -152,7 +152,7 @@ impl Tool for BrushTool {
 
     fn drag(&mut self, desk: &mut Desk, pointer: &Pointer) -> Result {
         desk.context.request_repaint();
-        // Under a pointer that is still, the brush stays where it is although the ground comes to meet it.
+        // While the pointer is still, the brush keeps its X and Z, even as the ground rises towards the camera.
         let moved = pointer.has_moved.then(|| pointer.ground(desk.world())).flatten();
         let point = moved.or_else(|| pick::ground_under(desk.world(), self.last)).unwrap_or(self.last);
         let ends = [std::mem::replace(&mut self.last, point), point].map(|end| end.as_vec3());
@@ -162,8 +162,8 @@ impl Tool for BrushTool {
             if *mode == Mode::Ramp || (*mode == Mode::SetHeight && brush.is_inverted) {
                 return Ok(());
             }
-            // A frame's time is spread over dabs along the way, so that a quick stroke leaves no gaps. Ground that is
-            // planted gets enough from one pass.
+            // A frame's time is spread over dabs along the path, so that a quick stroke leaves no gaps. Scatter and
+            // object dabs have a minimum duration, so that one pass is enough.
             let dabs = Stroke::dabs(ends, brush.radius.max(ends[0].distance(ends[1]) / 16.0));
             let least =
                 if matches!(mode, Mode::Scatter | Mode::Clear | Mode::Objects) && moved.is_some() { 0.05 } else { 0.0 };
@@ -194,7 +194,7 @@ impl Tool for BrushTool {
         } else {
             Color32::from_rgb(0x8f, 0xd8, 0xff)
         };
-        // Its rim, and where it has half its strength.
+        // Draw the rim, and the radius at which the brush has half its strength.
         let half =
             (0..100).map(|step| f64::from(step) / 100.0).find(|share| brush.falloff.at(*share) <= 0.5).unwrap_or(1.0);
         pointer.paint_ring(painter, desk.world(), center, brush.radius, color);
@@ -206,14 +206,14 @@ impl Tool for BrushTool {
         }
     }
 
-    /// Says so if the brush could fall between the terrain's samples.
+    /// Warns if the brush is small enough to fall between the terrain's samples.
     fn options(&mut self, ui: &mut Ui, desk: &mut Desk) {
         let Brushes { mode, brush: Brush { radius, .. }, .. } = *desk.state();
         let Some(object) = desk.document().terrain().and_then(|id| desk.world().object(id)) else { return };
         let Some((id, terrain)) = object.get::<Terrain>().map(|terrain| (object.id(), terrain)) else { return };
         let (cell, can_refine) =
             (terrain.surface().step.xz().max_element() as f32 * object.scale().x.abs(), terrain.refine.is_none());
-        // Without pages, paint has maps of at least 1,024 pixels.
+        // On a terrain that is not paged, the paint maps are at least 1,024 pixels wide.
         let is_on_map = matches!(mode, Mode::Paint | Mode::Scatter | Mode::Clear) && !terrain.surface().is_paged();
         let cell =
             if is_on_map { cell * (terrain.surface().size().max_element() as f32 / 1024.0).min(1.0) } else { cell };

@@ -1,4 +1,4 @@
-//! The handles that move, turn and scale the selection.
+//! The gizmo that moves, rotates and scales the selection.
 
 use std::f32::consts::TAU;
 
@@ -20,10 +20,10 @@ pub(super) enum Mode {
 
 #[derive(Clone, Copy)]
 pub(super) struct Snapping {
-    /// Whether moving and turning go by the object's own axes. Scaling always does.
+    /// Whether moving and rotating use the object's local axes. Scaling always does.
     pub is_local: bool,
     pub snaps: bool,
-    /// For each mode: in metres, degrees and factors.
+    /// The snap step for each mode: metres, degrees and a scale factor.
     pub steps: [f32; 3],
     pub to_vertices: bool,
     pub to_slope: bool,
@@ -35,15 +35,15 @@ impl Default for Snapping {
     }
 }
 
-/// Points from the middle to the end of an axis.
+/// The length of an axis handle, in egui points.
 const REACH: f32 = 88.0;
-/// Points from a handle within which the pointer takes it.
+/// The distance from a handle within which the pointer grabs it, in egui points.
 const GRIP: f32 = 8.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Handle {
     Axis(usize),
-    /// Across this axis.
+    /// The plane perpendicular to this axis.
     Plane(usize),
     Ring(usize),
     Middle,
@@ -61,7 +61,7 @@ impl Gizmo {
         self.axes * Vec3::AXES[index % 3]
     }
 
-    /// Each handle that is not seen end on, as a line of points.
+    /// Returns each handle as a polyline on the screen. Handles that are seen end on are left out.
     fn handles(&self, lens: &Lens) -> Vec<(Handle, Vec<Pos2>)> {
         let (reach, to_eye) = (REACH * lens.metres_per_point(self.pivot), -lens.offset(self.pivot).normalize_or_zero());
         let line = |offsets: &mut dyn Iterator<Item = Vec3>| {
@@ -72,7 +72,7 @@ impl Gizmo {
             let (axis, facing) = (self.axis(index), self.axis(index).dot(to_eye).abs());
             let [u, v] = [1, 2].map(|step| self.axis(index + step) * self.axis(index + step).dot(to_eye).signum());
             if self.mode == Mode::Rotate {
-                // The half that faces the eye, or all of one that is seen face on.
+                // Show the half of the ring that faces the camera, or the whole ring if it is seen face on.
                 let (front, span) =
                     (to_eye.reject_from(axis).normalize_or(u), if facing > 0.93 { TAU } else { 0.54 * TAU });
                 let mut arc =
@@ -149,16 +149,16 @@ pub(super) struct Drag {
     pub gizmo: Gizmo,
     pub handle: Handle,
     from: Pos2,
-    /// Each with its position and rotation in the world, and its own scale, as they were.
+    /// Each object with its world position, world rotation and local scale at the start of the drag.
     objects: Vec<(GameObject, DVec3, Quat, Vec3)>,
-    /// Of a ring: the pointer's last angle about the middle, and how far it has turned in all.
+    /// For a ring: the pointer's last angle about the centre, and the total angle turned.
     angles: [f32; 2],
-    /// What it has done so far, to show beside the pointer.
+    /// The distance, angle or factor so far, to show beside the pointer.
     pub reading: String,
 }
 
 fn snapped(value: f64, step: Option<f32>) -> f64 {
-    // A step is the decimal that was typed. As an `f32`, ten million steps of 0.1 would be 1.5 cm too long.
+    // Round the step to the decimal that was typed. As an `f32`, ten million steps of 0.1 would be 1.5 cm too long.
     let step = step.map(|step| (f64::from(step) * 1e6).round().max(1.0) / 1e6);
     step.map_or(value, |step| (value / step).round() * step)
 }
@@ -171,13 +171,14 @@ impl Drag {
         Self { gizmo, handle, from, objects, angles: [angle, 0.0], reading: String::new() }
     }
 
-    /// How far along an axis the point is that is nearest to the pointer's ray.
+    /// Returns the distance along an axis to the point that is nearest to the pointer's ray.
     fn along(&self, lens: &Lens, axis: Vec3, at: Pos2) -> Option<f32> {
         let facing = (-lens.offset(self.gizmo.pivot)).reject_from(axis).try_normalize()?;
         Some((lens.on_plane(at, self.gizmo.pivot, facing)? - self.gizmo.pivot).as_vec3().dot(axis))
     }
 
-    /// The middle keeps its height above a terrain, and with none stays level.
+    /// Returns the drag's translation. The centre handle keeps the pivot's height above the terrain, or moves
+    /// horizontally if there is no terrain.
     fn shift(&self, world: &World, lens: &Lens, at: Pos2, step: Option<f32>) -> Option<DVec3> {
         let Self { gizmo, from, .. } = self;
         let snap = |by: DVec3, axes: &[usize]| -> DVec3 {
@@ -231,7 +232,7 @@ impl Drag {
         let [metres, degrees, factor] = snapping.steps.map(|step| snapping.snaps.then_some(step));
         let (Gizmo { mode, pivot, axes }, mut shift, mut turn, mut factors) =
             (self.gizmo, DVec3::ZERO, Quat::IDENTITY, Vec3::ONE);
-        // A click on a handle is no change.
+        // A click on a handle without a drag changes nothing.
         let reading = match (mode, self.handle) {
             _ if at == self.from && self.reading.is_empty() => None,
             (_, Handle::Ring(index)) => self.turn(lens, index, at, degrees).map(|angle| {

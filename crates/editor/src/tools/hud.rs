@@ -24,11 +24,11 @@ pub(super) fn register(extensions: &mut Extensions) {
 
 #[derive(Default)]
 struct HudTool {
-    /// The element that is held, its area and the pointer's place then, and whether it is held by its corner.
+    /// The dragged element, its area and the pointer's position at the press, and whether its corner is dragged.
     held: Option<(GameObject, Rect, Pos2, bool)>,
 }
 
-/// In egui's points.
+/// Returns an element's area, in egui points.
 fn area(desk: &Desk, element: GameObject) -> Option<Rect> {
     let (area, scale) = (desk.world().hud_area(element)?, desk.context.pixels_per_point());
     Some(Rect::from_min_size(
@@ -37,7 +37,7 @@ fn area(desk: &Desk, element: GameObject) -> Option<Rect> {
     ))
 }
 
-/// The smallest element under a point that is not just a group.
+/// Returns the smallest element under a point, so that a child wins over the group that contains it.
 fn element_at(desk: &Desk, at: Pos2) -> Option<GameObject> {
     let areas = desk.world().each::<HudRect>().filter_map(|(element, _)| Some((area(desk, element)?, element)));
     areas
@@ -52,8 +52,8 @@ fn set(document: &mut Document, element: GameObject, key: &str, value: serde_jso
     document.world().hud_area(element).ok_or_else(|| orogen::Error::new("the element does not show"))
 }
 
-/// Puts an element's corner at a pixel, and perhaps gives it a size in pixels. Where it is with no offset, and how many
-/// pixels a point has, are found by trying.
+/// Moves an element's corner to a pixel, and optionally sets its size in pixels. The position at zero offset and the
+/// pixels per point are measured by setting trial offsets.
 fn place(document: &mut Document, element: GameObject, corner: Vec2, size: Option<Vec2>) -> Result {
     document.step(LABEL, |document| {
         let probe = set(document, element, "offset", json!([0, 100]))?.corner.y;

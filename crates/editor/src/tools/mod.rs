@@ -1,4 +1,4 @@
-//! What the left button can do in the viewport.
+//! The viewport tools, which handle the left mouse button.
 
 pub mod brush;
 mod gizmo;
@@ -9,7 +9,7 @@ mod tree;
 
 use crate::extensions::Extensions;
 
-/// The order is that of the toolbar.
+/// Registers the built-in tools, in the order of the toolbar.
 pub(crate) fn register(extensions: &mut Extensions) {
     transform::register(extensions);
     brush::register(extensions);

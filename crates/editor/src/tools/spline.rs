@@ -13,18 +13,18 @@ use crate::theme;
 use crate::view::{Pointer, pick};
 use crate::widgets::nearest_piece;
 
-/// Points from a handle or the curve within which the pointer takes it.
+/// The distance from a handle or the curve within which the pointer grabs it, in egui points.
 const GRIP: f32 = 10.0;
 
 /// What a click on the ground does.
 #[derive(Clone, Copy, Default)]
 enum Drawing {
-    /// It selects.
+    /// The click selects.
     #[default]
     No,
-    /// It gives one of the first two points of a new spline.
+    /// The click sets one of the first two points of a new spline.
     Begins(Template, Option<DVec3>),
-    /// It adds a point at the end of this one.
+    /// The click adds a point at the end of this spline.
     Extends(GameObject),
 }
 
@@ -43,9 +43,9 @@ pub(super) fn register(extensions: &mut Extensions) {
 
 #[derive(Default)]
 struct SplineTool {
-    /// The point that was last taken.
+    /// The selected point: its spline and its index.
     chosen: Option<(GameObject, usize)>,
-    /// During a drag of it: where the pointer last was.
+    /// The pointer's last position, while the point is being dragged.
     held_at: Option<Pos2>,
 }
 
@@ -61,7 +61,7 @@ fn drawing(desk: &mut Desk) -> Drawing {
     *drawing
 }
 
-/// The ground under the pointer, or with no terrain the plane at a height of 0.
+/// Returns the point under the pointer on the terrain, or else on the plane at a height of 0.
 fn ground(desk: &Desk, pointer: &Pointer) -> Option<DVec3> {
     pointer.ground(desk.world()).or_else(|| pointer.lens.on_plane(pointer.at, DVec3::ZERO, glam::Vec3::Y))
 }
@@ -72,7 +72,7 @@ fn handle_at(points: &[DVec3], pointer: &Pointer) -> Option<usize> {
     distances.filter(|(distance, _)| *distance < GRIP).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, place)| place)
 }
 
-/// The curve as it lies on the ground.
+/// Returns the curve as a polyline, projected onto the ground if the spline lies on it.
 fn course(desk: &Desk, object: GameObject) -> Vec<DVec3> {
     const MOST_POINTS: usize = 600;
 
@@ -82,7 +82,7 @@ fn course(desk: &Desk, object: GameObject) -> Vec<DVec3> {
     some.map(|&point| pick::ground_under(desk.world(), point).filter(|_| lies_on_ground).unwrap_or(point)).collect()
 }
 
-/// The place among a spline's points for a new one on its curve under the pointer.
+/// Returns the index at which to insert a new point, if the pointer is over the spline's curve.
 fn gap_at(desk: &Desk, object: GameObject, points: &[DVec3], pointer: &Pointer) -> Option<usize> {
     let (line, curve) = (course(desk, object), desk.world().curve(object)?);
     let (line, seen): (Vec<_>, Vec<_>) = line.into_iter().filter_map(|it| Some((it, pointer.on_screen(it)?))).unzip();

@@ -1,4 +1,4 @@
-//! Moving, turning and scaling the selection with its gizmo, and moving it from a vertex to a vertex.
+//! The Move, Rotate and Scale tools, and vertex snapping.
 
 use egui::{Align2, DragValue, Key, Painter, Ui, vec2};
 use glam::{DVec3, Quat};
@@ -27,7 +27,7 @@ pub(super) fn register(extensions: &mut Extensions) {
 
 enum Grip {
     Handle(Drag),
-    /// The vertex that was taken, and where each object was then.
+    /// The grabbed vertex, and each object's position at the press.
     Vertex(DVec3, Vec<(GameObject, DVec3)>),
 }
 
@@ -36,13 +36,14 @@ struct Transform {
     grip: Option<Grip>,
 }
 
-/// The middle of the selection as of a revision of the document, unless some of it is locked.
+/// The cached centre of the selection, keyed by the document's revision and the staging version. It is `None` if a
+/// selected object is locked or hidden.
 #[derive(Default)]
 struct Pivot((u64, u64), Option<DVec3>);
 
-/// The vertex of the mesh under the pointer that shows nearest to it.
+/// Finds the mesh under the pointer, and returns its vertex that is nearest to the pointer on the screen.
 fn vertex_under(world: &World, pointer: &Pointer, counts: impl Fn(ObjectRef) -> bool) -> Option<DVec3> {
-    // A corner is usually pointed at from just outside.
+    // Also test nearby rays, because users usually point at a corner from just outside the mesh.
     let around = [vec2(0.0, 0.0), vec2(9.0, 9.0), vec2(-9.0, 9.0), vec2(9.0, -9.0), vec2(-9.0, -9.0)];
     let hit =
         |by| world.object(pick::anything(world, pointer.lens.position, pointer.lens.ray(pointer.at + by), &counts)?.0);

@@ -17,9 +17,9 @@ pub(super) fn register(extensions: &mut Extensions) {
 
 #[derive(Default)]
 struct TreeTool {
-    /// The tree under the pointer, as of a revision of the document and a ray.
+    /// The tree under the pointer, cached by the document's revision and the ray.
     hovered: Option<((u64, DVec3, glam::Vec3), Option<Tree>)>,
-    /// The tree that is held, the way from the pointer to its foot, and its object once it has moved.
+    /// The dragged tree, the screen offset from the pointer to its base, and its object once it has moved.
     held: Option<(Tree, egui::Vec2, Option<GameObject>)>,
 }
 

@@ -12,10 +12,10 @@ const FOV: f32 = 50.0;
 #[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Eye {
     pub position: DVec3,
-    /// Degrees.
+    /// The yaw and the pitch are in degrees.
     pub yaw: f32,
     pub pitch: f32,
-    /// Metres to the point that it orbits, which also sets its pace.
+    /// The distance to the orbit pivot, in metres. It also sets the camera's speed.
     distance: f32,
     /// Multiplies the speed of flight.
     haste: f32,
@@ -45,14 +45,14 @@ impl Eye {
         *self = Self { yaw, pitch: pitch.clamp(-90.0, 90.0), ..*self }.around(self.pivot());
     }
 
-    /// `bounds` are measured from `origin`.
+    /// Moves the camera so that `bounds`, which are relative to `origin`, fill the view.
     pub fn frame(&mut self, origin: DVec3, bounds: Aabb) {
         let radius = Some(bounds.half_size().length()).filter(|radius| radius.is_normal()).unwrap_or(2.5);
         self.distance = radius.min(1e8) / (FOV / 2.0).to_radians().sin() * if radius > 50.0 { 0.7 } else { 1.5 };
         *self = self.around(origin + bounds.center().as_dvec3());
     }
 
-    /// A view of the character that the scene's camera follows, or else from outside it all.
+    /// Returns a view of the character that the scene's camera follows, or else an overview of the scene.
     pub fn overlooking(world: &World) -> Self {
         let has_content = world.find_with::<MeshRenderer>().or(world.find_with::<Terrain>()).is_some();
         let follows = |it: &ObjectRef| it.has::<ThirdPersonCamera>() || it.has::<FirstPersonCamera>();
@@ -66,7 +66,7 @@ impl Eye {
             Some(at) => eye.visit(at.with_y(world.precise_height_at(at.x, at.z).unwrap_or(at.y).max(at.y)), 5.0),
             None => {
                 eye.survey(world, &[]);
-                // On a large landscape, what has been built is the place to start.
+                // On a large landscape, frame the meshes instead of the whole terrain.
                 if eye.distance > 2000.0 && world.find_with::<MeshRenderer>().is_some() {
                     eye.survey(world, &built());
                 }
@@ -75,12 +75,12 @@ impl Eye {
         eye
     }
 
-    /// Looks at what is within some metres of a point.
+    /// Frames the area within `radius` metres of a point.
     pub fn visit(&mut self, point: DVec3, radius: f32) {
         self.frame(point, Aabb::new([-radius, 0.0, 0.0], [radius, 0.0, 0.0]));
     }
 
-    /// Lifts it if it has just gone through the ground from `before`. It can still fly down through a hole.
+    /// Lifts the camera if it has passed through the ground since `before`. It can still fly down through a hole.
     pub fn keep_above_ground(&mut self, before: DVec3, world: &World) {
         let ground = |at: DVec3| world.precise_height_at(at.x, at.z);
         if self.position != before && ground(before).is_some_and(|height| before.y > height) {
@@ -89,7 +89,7 @@ impl Eye {
         }
     }
 
-    /// Frames some objects, or with none all.
+    /// Frames these objects, or the whole scene if there are none.
     pub fn focus(&mut self, world: &World, objects: &[GameObject]) {
         let objects = if objects.is_empty() { world.roots().collect() } else { objects.to_vec() };
         let positions = || objects.iter().filter_map(|&id| Some(world.object(id)?.precise_position()));
@@ -102,7 +102,7 @@ impl Eye {
         }
     }
 
-    /// The same, but of a landscape that would be lost in haze it frames the middle.
+    /// Frames like `focus`, but shows only the middle of a landscape so large that it would be lost in haze.
     pub fn survey(&mut self, world: &World, objects: &[GameObject]) {
         const FARTHEST: f32 = 15_000.0;
 
@@ -113,7 +113,8 @@ impl Eye {
         }
     }
 
-    /// What is under a point of the viewport, or else the level ground there, or else the air.
+    /// Returns the world position and the object under a viewport point. If the ray hits nothing, the position is on
+    /// the ground plane, or else in the air.
     pub fn spot(&self, world: &World, viewport: Rect, at: Pos2) -> (DVec3, Option<GameObject>) {
         let hit = pick::anything(world, self.position, self.lens(viewport).ray(at), |_| true);
         hit.map_or_else(|| (self.open_spot(viewport, at), None), |(object, point)| (point, Some(object)))
@@ -125,14 +126,14 @@ impl Eye {
         level.unwrap_or(lens.position + lens.ray(at).as_dvec3() * distance)
     }
 
-    /// The same view of a world that is moved so that this position and rotation become its origin.
+    /// Returns the same view in the local space of this position and rotation.
     pub fn relative_to(self, position: DVec3, rotation: Quat) -> Self {
         let ahead = rotation.inverse() * self.rotation() * Vec3::NEG_Z;
         let (yaw, pitch) = ((-ahead.x).atan2(-ahead.z).to_degrees(), ahead.y.clamp(-1.0, 1.0).asin().to_degrees());
         Self { position: rotation.inverse().as_dquat() * (self.position - position), yaw, pitch, ..self }
     }
 
-    /// With the exposure of the scene's own camera.
+    /// Returns the viewpoint to render from. It uses the exposure of the scene's own camera.
     pub fn viewpoint(&self, world: &World, shows_hud: bool, layers: LayerMask) -> Viewpoint {
         let own =
             world.find_with::<Camera>().and_then(|object| world.get::<Camera>(object)).cloned().unwrap_or_default();
@@ -159,7 +160,7 @@ impl Eye {
         }
     }
 
-    /// Says whether the pointer is taken up with it.
+    /// Handles flying, orbiting, panning and zooming. Returns whether the camera is using the pointer.
     pub fn navigate(&mut self, ui: &Ui, response: &Response, world: &World) -> bool {
         const DEGREES_PER_POINT: f32 = 0.22;
 
@@ -190,7 +191,7 @@ impl Eye {
         } else if is_panning {
             self.position += (rotation * Vec3::new(-drag.x, drag.y, 0.0) * self.distance / lens.focal).as_dvec3();
         } else if let Some(pointer) = response.hover_pos().filter(|_| wheel != 0.0) {
-            // Towards what is under the pointer, by a share of the way there.
+            // Zoom towards the ground under the pointer, by a fraction of the distance.
             let (way, kept) = (lens.ray(pointer), (-wheel * 0.004).exp());
             self.position += (way * ground(way).unwrap_or(self.distance) * (1.0 - kept)).as_dvec3();
             self.distance = (ground(rotation * Vec3::NEG_Z).unwrap_or(self.distance) * kept).clamp(0.01, 1e8);
@@ -199,23 +200,23 @@ impl Eye {
     }
 }
 
-/// Between the world and the viewport's points.
+/// The projection between world space and the viewport's egui points.
 #[derive(Clone, Copy)]
 pub(crate) struct Lens {
     pub rect: Rect,
     pub position: DVec3,
     pub rotation: Quat,
-    /// Points to a metre, one metre ahead.
+    /// The focal length: egui points per metre, at a distance of one metre.
     focal: f32,
 }
 
 impl Lens {
-    /// The way from the eye to a point.
+    /// Returns the vector from the camera to a point.
     pub fn offset(&self, point: DVec3) -> Vec3 {
         (point - self.position).as_vec3()
     }
 
-    /// `None` behind the eye.
+    /// Projects a world position to the viewport. Returns `None` if it is behind the camera.
     pub fn project(&self, point: DVec3) -> Option<Pos2> {
         let seen = self.rotation.inverse() * self.offset(point);
         (seen.z < -1e-3).then(|| self.rect.center() + vec2(seen.x, -seen.y) * self.focal / -seen.z)
@@ -230,7 +231,7 @@ impl Lens {
         self.offset(at).dot(self.rotation * Vec3::NEG_Z) / self.focal
     }
 
-    /// Where the ray through `at` meets a plane ahead of it.
+    /// Returns where the ray through `at` hits a plane in front of the camera.
     pub fn on_plane(&self, at: Pos2, point: DVec3, normal: Vec3) -> Option<DVec3> {
         let way = self.ray(at);
         let distance = self.offset(point).dot(normal) / way.dot(normal);

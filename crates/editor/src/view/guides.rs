@@ -1,4 +1,4 @@
-//! Lines in the world: the grid, colliders, and the reach of lights and cameras.
+//! Debug lines for the grid, colliders, light ranges and camera frustums.
 
 use std::f32::consts::TAU;
 
@@ -12,7 +12,7 @@ use super::camera::Eye;
 use super::pick::mesh_of;
 use crate::document::bounds_of;
 
-/// Part of a circle from `u` towards `v`, which are its radii.
+/// Draws an arc from `u` towards `v`, which are radius vectors.
 fn arc(lines: &mut DebugLines, center: Vec3, [u, v]: [Vec3; 2], turns: f32, color: Color) {
     let point = |step: u8| {
         center + u * (turns * TAU * f32::from(step) / 32.0).cos() + v * (turns * TAU * f32::from(step) / 32.0).sin()
@@ -20,7 +20,8 @@ fn arc(lines: &mut DebugLines, center: Vec3, [u, v]: [Vec3; 2], turns: f32, colo
     (0..32).for_each(|step| lines.line(point(step), point(step + 1), color));
 }
 
-/// At a height of 0, in squares that suit how high the eye is. It fades out away from where that looks.
+/// Draws the grid at a height of 0. Its spacing depends on the camera's height, and it fades with distance from the
+/// camera's pivot.
 pub(crate) fn grid(lines: &mut DebugLines, eye: &Eye) {
     const HALF: i32 = 20;
 
@@ -57,7 +58,7 @@ fn capsule(lines: &mut DebugLines, center: Vec3, [x, y, z]: [Vec3; 3], [radius, 
     }
 }
 
-/// The lines are measured from the object's position.
+/// Draws an object's collider and character controller. The lines are relative to the object's position.
 pub(crate) fn collider(lines: &mut DebugLines, object: ObjectRef) {
     const MOST_TRIANGLES: usize = 1000;
 
@@ -98,7 +99,8 @@ pub(crate) fn collider(lines: &mut DebugLines, object: ObjectRef) {
     }
 }
 
-/// What a selected light, camera, water, dry volume or decal takes in, and a spline's curve. The lines are measured from the object's position.
+/// Draws the extent of a selected light, camera, water, dry volume, decal or foundation, and a spline's curve. The
+/// lines are relative to the object's position.
 pub(crate) fn reach(lines: &mut DebugLines, object: ObjectRef) {
     let (right, up, forward) = (object.right(), object.up(), object.forward());
     let color = Color::hex(0xffe9a8).with_alpha(0.8);

@@ -1,4 +1,4 @@
-//! Looking at the scene: the editor's camera, the pointer, and what the toolbar chooses.
+//! Viewing the scene: the editor's camera, the pointer, and the toolbar's view settings.
 
 mod camera;
 pub mod guides;
@@ -12,7 +12,7 @@ use orogen::{GameObject, Quality, ViewMode, World};
 pub(crate) use camera::{Eye, Lens};
 pub(crate) use nearest::Nearest;
 
-/// The texture that the scene is drawn to, which is the first that the display registers.
+/// The texture that the scene is rendered to. It is the first one that the display registers.
 pub(crate) const PICTURE: egui::TextureId = egui::TextureId::User(0);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,12 +27,12 @@ pub(crate) struct Overlays {
 pub(crate) struct View {
     /// Where the viewport last was.
     pub rect: Rect,
-    /// Its pixels, if it showed in this frame, and when it last did.
+    /// The viewport's size in pixels, if it was shown in this frame. `screen` is its size when it was last shown.
     pub size: Option<UVec2>,
     pub screen: UVec2,
     pub tool: &'static str,
     pub mode: ViewMode,
-    /// `None` for what suits the GPU.
+    /// The quality preset. `None` picks one that suits the GPU.
     pub quality: Option<Quality>,
     pub shows: Overlays,
     pub resets_layout: bool,
@@ -56,33 +56,34 @@ impl Default for View {
 /// The mouse in the viewport, as a [`Tool`](crate::Tool) sees it.
 #[derive(Clone, Copy)]
 pub struct Pointer {
-    /// In egui's points.
+    /// The pointer's position, in egui points.
     pub at: Pos2,
-    /// The keys that are held.
+    /// The modifier keys that are held.
     pub modifiers: Modifiers,
-    /// Whether it is over the picture and free, so that a tool should show what a press would do.
+    /// Whether the pointer is over the viewport with no gesture in progress. A tool should then preview what a press
+    /// would do.
     pub is_hovering: bool,
-    /// Whether the tool has taken a press that has not ended.
+    /// Whether the tool has handled a press that has not been released yet.
     pub is_dragging: bool,
-    /// Whether it has moved since the last frame.
+    /// Whether the pointer has moved since the last frame.
     pub has_moved: bool,
-    /// Since the last frame.
+    /// The time since the last frame, in seconds.
     pub seconds: f32,
     pub(crate) lens: Lens,
 }
 
 impl Pointer {
-    /// The point of a terrain under it. A hole counts as ground.
+    /// Returns the terrain point under the pointer. A hole counts as ground.
     pub fn ground(&self, world: &World) -> Option<DVec3> {
         pick::ground(world, self.lens.position, self.lens.ray(self.at), true).map(|(_, point)| point)
     }
 
-    /// The mesh or terrain under it, and the point on that.
+    /// Returns the mesh or terrain under the pointer, and the hit point.
     pub fn object(&self, world: &World) -> Option<(GameObject, DVec3)> {
         pick::anything(world, self.lens.position, self.lens.ray(self.at), |_| true)
     }
 
-    /// Where a point of the world shows. `None` if it is behind the camera.
+    /// Projects a world position to the screen. Returns `None` if it is behind the camera.
     pub fn on_screen(&self, point: DVec3) -> Option<Pos2> {
         self.lens.project(point)
     }

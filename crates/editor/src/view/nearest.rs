@@ -1,4 +1,4 @@
-//! The nearest few of some objects, at a cost for each frame that does not grow with their number.
+//! Tracks the nearest objects that pass a filter, at a per-frame cost that does not grow with their number.
 
 use glam::DVec3;
 use orogen::{Change, Changed, GameObject, ObjectRef, World};
@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 
 pub(crate) struct Nearest {
     counts: fn(ObjectRef) -> bool,
-    /// By slot.
+    /// The objects that pass the filter, by slot.
     all: FxHashMap<usize, GameObject>,
     near: Vec<GameObject>,
-    /// Where `near` was chosen from, and how far from there it will do. `None` if it is out of date.
+    /// The position that `near` was computed for, and the distance from there within which it stays valid. `None` if
+    /// `near` is out of date.
     chosen: Option<(DVec3, f64)>,
 }
 

@@ -1,4 +1,4 @@
-//! What lies along a ray.
+//! Picking objects with a ray.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3, Vec3, Vec3A, Vec3Swizzles};
 use orogen::{Aabb, Deformed, GameObject, Ground, Mesh, MeshRenderer, ObjectRef, River, Road, Splines, Terrain, World};
 use rustc_hash::FxHashMap;
 
-/// The mesh as it is drawn: bent, if it is.
+/// Returns an object's mesh as it is drawn, with any skinning and morph targets applied.
 pub(crate) fn mesh_of(object: ObjectRef) -> Option<Arc<Mesh>> {
     let bent = object.get::<Deformed>().and_then(|it| Some(it.source()?.deformed(&it.weights, &it.joints)));
     let renderer = object.get::<MeshRenderer>().filter(|_| object.is_active())?;
@@ -20,7 +20,7 @@ fn enters(bounds: Aabb, from: Vec3A, way: Vec3A) -> Option<f32> {
     (entry <= exit * 1.0001).then_some(entry)
 }
 
-/// Möller and Trumbore's test, from either side.
+/// Returns the distance to a triangle, by the two-sided Möller–Trumbore intersection test.
 fn meets([a, b, c]: [Vec3A; 3], from: Vec3A, way: Vec3A) -> Option<f32> {
     let (across, offset) = (way.cross(c - a), from - a);
     let (scale, turned) = ((b - a).dot(across).recip(), offset.cross(b - a));
@@ -28,7 +28,7 @@ fn meets([a, b, c]: [Vec3A; 3], from: Vec3A, way: Vec3A) -> Option<f32> {
     (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0).then_some(distance)
 }
 
-/// The nearest terrain, and the point on it. With `fills_holes`, a hole counts as ground.
+/// Returns the nearest terrain along a ray, and the hit point. With `fills_holes`, a hole counts as ground.
 pub(crate) fn ground(world: &World, from: DVec3, way: Vec3, fills_holes: bool) -> Option<(GameObject, DVec3)> {
     let hits = world.each::<Terrain>().filter_map(|(id, terrain)| {
         let to_world = world.object(id).filter(ObjectRef::is_active)?.precise_matrix();
@@ -59,7 +59,7 @@ pub(crate) fn earthwork_at(world: &World, point: DVec3) -> Option<GameObject> {
     widths.filter(covers).map(|(id, _)| id).last()
 }
 
-/// The nearest terrain or mesh that `counts`, and the point on it. `way` has a length of 1.
+/// Returns the nearest terrain, or mesh that `counts`, along a ray, and the hit point. `way` must be a unit vector.
 pub(crate) fn anything(
     world: &World,
     from: DVec3,
@@ -74,7 +74,7 @@ pub(crate) fn anything(
             (object.matrix_from(from).inverse(), nearest.map_or(f32::INFINITY, |(_, distance)| distance));
         let (from, way) = (to_local.translation, to_local.transform_vector3a(way.into()));
         let bounds = *boxes.entry(mesh.id()).or_insert_with(|| mesh.get().bounds());
-        // A pose can take it well out of the box that it has at rest.
+        // A pose can move a mesh well outside its rest bounds.
         let bounds = bounds.grown(bounds.half_size().length() * if object.has::<Deformed>() { 2.0 } else { 1e-4 });
         let Some(mesh) = enters(bounds, from, way).filter(|&entry| entry < limit).and_then(|_| mesh_of(object)) else {
             continue;

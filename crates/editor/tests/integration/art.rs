@@ -11,7 +11,7 @@ use crate::Project;
 struct Obj(String);
 
 impl Obj {
-    /// Its texture repeats every 2 m, along its first edge and square to that.
+    /// Adds a face. Its texture repeats every 2 m, along its first edge and perpendicular to it.
     fn face(&mut self, material: &str, corners: &[Vec3]) {
         let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize();
         let along = (corners[1] - corners[0]).normalize();
@@ -23,7 +23,7 @@ impl Obj {
         writeln!(self.0, "usemtl {material}\nf{indices}").unwrap();
     }
 
-    /// An outline of X and Y, anticlockwise, drawn out between two values of Z.
+    /// Extrudes an anticlockwise outline in X and Y between two values of Z.
     fn prism(&mut self, material: &str, outline: &[[f32; 2]], [back, front]: [f32; 2]) {
         let at = |z: f32| Vec::from_iter(outline.iter().map(|[x, y]| vec3(*x, *y, z)));
         let (near, far) = (at(front), at(back));
@@ -73,7 +73,7 @@ fn fir() -> String {
     fir.0
 }
 
-/// Rows of pieces of this many pixels, each with a shade of its own.
+/// Returns a texture of rows of bricks of this size in pixels, each with its own shade.
 fn courses([width, height]: [u32; 2], color: [f32; 3]) -> image::RgbImage {
     image::RgbImage::from_fn(128, 128, |x, y| {
         let (row, along) = (y / height, (x + y / height * 37) % 128);
@@ -87,7 +87,7 @@ fn courses([width, height]: [u32; 2], color: [f32; 3]) -> image::RgbImage {
 }
 
 impl Project {
-    /// With nothing but `house.obj`, `fir.obj` and their textures.
+    /// Returns a project with only `house.obj`, `fir.obj` and their textures.
     pub fn with_art() -> Self {
         let project = Self::new();
         project.contents().into_keys().for_each(|name| std::fs::remove_file(project.path(&name)).unwrap());

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::hands::{Hands, Unseen, opened};
 use crate::{Door, Project, find, object};
 
-/// One image, which every kind of file names in its own way.
+/// Returns a project with one image, which every kind of file refers to in its own way.
 fn with_bricks() -> Project {
     let project = Project::with_scene();
     project.write("art/notes.txt", "art/old brick.png");

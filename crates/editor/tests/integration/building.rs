@@ -26,7 +26,7 @@ impl Unseen {
     }
 }
 
-/// Looking at all of the terrain.
+/// Opens the editor with the whole terrain in view.
 fn overlooking() -> (Project, Unseen) {
     let (project, mut user) = opened();
     user.click("land");

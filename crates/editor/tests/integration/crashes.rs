@@ -14,7 +14,7 @@ fn state_of_ground(world: &World) -> Vec3 {
     vec3(world.layers_at(0.0, -5.0)[0].1, world.height_at(0.0, 0.0).unwrap(), 1.0)
 }
 
-/// Each save has the ground at another height, and says which in the lever's position.
+/// Saves repeatedly. Each save has the ground at another height, which it records in the lever's position.
 fn save_for_ever(mut document: Document) -> Result {
     let lever = find(&document, "lever");
     for round in 0.. {
@@ -42,13 +42,13 @@ fn save_for_ever(mut document: Document) -> Result {
     Ok(())
 }
 
-/// Runs a test again in a process of its own, and kills that at some moment between two of its lines of `saving`.
+/// Repeatedly runs a test in a child process, and kills the child between two of its `saving` lines.
 fn kill_often(test: &str, project: &Project, check: impl Fn(&mut Document)) {
     for attempt in 0..16 {
         let mut editor = Running(child(test, &project.path("main.json")).stdout(Stdio::piped()).spawn().unwrap());
         let mut saves =
             BufReader::new(editor.0.stdout.take().unwrap()).lines().filter(|line| line.as_deref().unwrap() == "saving");
-        // One save is timed only to spread the kills over the next.
+        // Time one save, only to spread the kills over the duration of the next.
         saves.next().unwrap().unwrap();
         let began = std::time::Instant::now();
         saves.next().unwrap().unwrap();

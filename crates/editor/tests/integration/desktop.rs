@@ -1,4 +1,4 @@
-//! An editor in a real window on a virtual X server, worked by real mouse and key events.
+//! An editor in a real window on a virtual X server, driven by real mouse and key events.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Lines};
@@ -14,7 +14,7 @@ use crate::{Project, Running, child, options_in};
 
 const SIZE: [usize; 2] = [1280, 800];
 
-/// With the name of its display.
+/// An Xvfb process, and the name of its display.
 pub struct Server(#[expect(dead_code, reason = "dropping it ends the server")] Running, String);
 
 impl Server {
@@ -66,7 +66,7 @@ pub struct Desktop<'a> {
 }
 
 impl<'a> Desktop<'a> {
-    /// Runs `test` again in another process, which is to call [`be_the_editor`].
+    /// Runs `test` again in a child process, which must call [`be_the_editor`].
     pub fn open(test: &str, project: &'a Project, Server(_, display): &'a Server) -> Self {
         let mut command = child(test, project.0.path());
         let programs = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
@@ -103,7 +103,8 @@ impl<'a> Desktop<'a> {
         assert!(Command::new("xdotool").args(arguments).env("DISPLAY", self.display).status().unwrap().success());
     }
 
-    /// Events arrive in order, so the frame that has the mark has had all before it.
+    /// Runs xdotool, and then presses Pause as a marker. Events arrive in order, so the frame that sees the marker has
+    /// seen all earlier events.
     pub fn act(&mut self, arguments: &[&str]) -> Widgets {
         if !arguments.is_empty() {
             self.xdotool(arguments);
@@ -112,10 +113,11 @@ impl<'a> Desktop<'a> {
         std::iter::repeat_with(|| self.frame()).find(|(is_marked, _)| *is_marked).unwrap().1
     }
 
-    /// The server keeps its screen in a file, which ends with the pixels as blue, green, red and a spare byte.
+    /// Takes a screenshot. Xvfb keeps its screen in a file, which ends with the pixels as blue, green, red and a spare
+    /// byte.
     pub fn look(&mut self, step: &str) -> image::RgbImage {
         self.point_at(pos2(900.0, 790.0));
-        // A picture that is kept gets time for its terrain and its light to arrive.
+        // If the screenshot is kept, allow time for the terrain and the lighting to settle.
         let frames = if std::env::var_os("OROGEN_SCREENSHOTS").is_some() { 12 } else { 3 };
         (0..frames).for_each(|_| _ = self.widgets());
         let file = fs::read(self.project.0.path().join("Xvfb_screen0")).unwrap();

@@ -1,4 +1,5 @@
-//! Faulty scenes open, show their problems, and are saved with nothing dropped. The truth is the file as it was written.
+//! Faulty scenes open, show their problems, and are saved with nothing dropped. The reference is the file as it was
+//! written.
 
 use std::fs;
 
@@ -10,7 +11,8 @@ use serde_json::{Value, json};
 use crate::hands::{Hands, Unseen};
 use crate::{Project, find, object, setup};
 
-/// A project whose `main.json` is sound, is as the editor saves it, and has a reference of every kind.
+/// Returns a project whose `main.json` is valid, is formatted as the editor saves it, and has a reference of every
+/// kind.
 fn sound() -> (Project, Value) {
     let project = Project::new();
     fs::create_dir(project.path("art")).unwrap();
@@ -123,7 +125,7 @@ fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
     }
 }
 
-/// The texts of all values that hold no others, sorted.
+/// Returns the text of every scalar value, sorted.
 fn leaves(scene: &Value) -> Vec<String> {
     let mut all = Vec::new();
     pointers(scene, String::new(), &mut all);
@@ -168,7 +170,7 @@ fn the_inspector_shows_values_of_the_wrong_kind_without_changing_them() {
     let mut all = Vec::new();
     pointers(&scene, String::new(), &mut all);
     all.retain(|at| at.contains("/components/") || at.starts_with("/materials/clay"));
-    // Each round spoils the values at one depth.
+    // Each round corrupts the values at one depth.
     for (depth, junk) in (2..8).flat_map(|depth| [json!("?"), json!(-77), json!([{}])].map(|junk| (depth, junk))) {
         let mut faulty = scene.clone();
         for at in all.iter().filter(|at| at.matches('/').count() == depth) {

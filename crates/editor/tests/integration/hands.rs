@@ -1,4 +1,4 @@
-//! Working an editor as a user does, with widgets found by what a screen reader would call them.
+//! Driving an editor as a user does. Widgets are found by their accessible names.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -24,20 +24,21 @@ pub fn widgets_in(output: &egui::FullOutput) -> Widgets {
     found
 }
 
-/// Each method returns once the editor has taken the event in.
+/// Simulated user input. Each method returns once the editor has handled the event.
 pub trait Hands {
-    /// The seconds after which a widget that has not come is missed.
+    /// How long to wait for a widget to appear, in seconds.
     const PATIENCE: u64;
 
     fn widgets(&mut self) -> Widgets;
     fn point_at(&mut self, at: Pos2);
     fn button(&mut self, is_down: bool);
     fn right_click(&mut self);
-    /// In xdotool's words, such as `ctrl+s`.
+    /// Presses keys given in xdotool's syntax, such as `ctrl+s`.
     fn key(&mut self, keys: &str);
     fn write(&mut self, text: &str);
 
-    /// Waits for the topmost with this name, or for a text that holds what follows `text `. The deadline only ends a test that has already failed.
+    /// Waits for the topmost widget with this name. A name of the form `text X` matches any text that contains X. The
+    /// deadline only ends a test that has already failed.
     #[track_caller]
     fn find(&mut self, name: &str) -> Rect {
         let is_it = |known: &str| {
@@ -101,14 +102,14 @@ pub trait Hands {
         self.click(entry);
     }
 
-    /// Replaces what a field holds.
+    /// Replaces the text of a field.
     #[track_caller]
     fn enter(&mut self, name: &str, text: &str) {
         self.click(name);
         self.retype(text);
     }
 
-    /// The same for the number beside a slider.
+    /// Replaces the number beside a slider.
     #[track_caller]
     fn slide(&mut self, name: &str, text: &str) {
         let end = self.find(name).right_center();
@@ -153,7 +154,7 @@ impl Unseen {
         }
     }
 
-    /// As from the desktop.
+    /// Drops a file on the window, as if dragged from the desktop.
     pub fn drop_file(&mut self, file: PathBuf) {
         #[derive(Debug)]
         struct Dropped(PathBuf);

@@ -1,4 +1,4 @@
-//! The editor: its documents, its panels worked by made-up events, and a real window worked by real ones.
+//! Tests of the editor: its documents, its panels driven by synthetic events, and a window driven by real events.
 
 #[cfg(target_os = "linux")]
 mod art;
@@ -65,7 +65,7 @@ const HUT: &str = "mtllib hut.mtl\nv -2 -1 -2.5\nv 2 -1 -2.5\nv 2 -1 2.5\nv -2 -
 v -2 1.4 2.5\nv 0 3 -2.5\nv 0 3 2.5\nv -2.4 1.1 -2.9\nv 2.4 1.1 -2.9\nv 2.4 1.1 2.9\nv -2.4 1.1 2.9\nv 0 3.05 -2.9\nv 0 3.05 2.9
 o walls\nusemtl plaster\nf 4 3 7 10 8\nf 2 1 5 9 6\nf 3 2 6 7\nf 1 4 8 5\no roof\nusemtl tiles\nf 13 12 15 16\nf 11 14 16 15\n";
 
-/// A folder with a model, a heightmap, a prefab and a script, and beside it one for autosaves.
+/// A project folder with a model, a heightmap, a prefab and a script, and a folder for autosaves beside it.
 struct Project(tempfile::TempDir);
 
 impl Project {
@@ -83,7 +83,7 @@ impl Project {
         project
     }
 
-    /// With `main.json` as the editor would save it.
+    /// Returns a project with `main.json` as the editor would save it.
     fn with_scene() -> Self {
         let project = Self::new();
         project.write("main.json", SCENE);
@@ -125,7 +125,7 @@ impl Project {
         Ok((game?, warnings))
     }
 
-    /// What saving writes.
+    /// Saves the document, and returns the file's text.
     fn saved(&self, document: &mut Document) -> String {
         document.save().unwrap();
         self.read("main.json")
@@ -155,7 +155,7 @@ fn object<'a>(document: &'a Document, name: &str) -> orogen::ObjectRef<'a> {
     document.world().object(find(document, name)).unwrap()
 }
 
-/// Ends a process with the test, however that goes.
+/// A child process that is killed when the test ends, whether it passes or fails.
 struct Running(Child);
 
 impl Drop for Running {

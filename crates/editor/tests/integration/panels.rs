@@ -333,7 +333,7 @@ fn work_and_terrain_edits_are_recovered_after_a_crash() {
     assert!(!Unseen::open(&project).has("Recover"), "it has not crashed yet");
     drop(user);
 
-    // Closing without an answer keeps it for the next time.
+    // Closing without an answer keeps the autosave for the next time.
     Unseen::open(&project).editor.close();
     let mut user = Unseen::open(&project);
     user.click("Recover");

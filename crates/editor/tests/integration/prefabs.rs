@@ -1,11 +1,11 @@
-//! Overrides, and editing a prefab where it stands.
+//! Overrides, and editing a prefab in place.
 
 use orogen::prelude::*;
 
 use crate::hands::{Hands, Unseen, opened};
 use crate::object;
 
-/// With a second post, and the first one's bulb selected.
+/// Opens a scene with two posts, and selects the first one's bulb.
 fn two_posts() -> (crate::Project, Unseen) {
     let (project, mut user) = opened();
     user.click("post");

@@ -13,14 +13,14 @@ use crate::Project;
 /// The stems and extensions of the project's files.
 const FILES: [(&str, &str); 4] = [("hut", "obj"), ("post", "json"), ("mover", "luau"), ("hills", "png")];
 
-/// Where one of them is now.
+/// Returns the current path of one of `FILES`.
 fn somewhere(document: &Document, stem: &str, extension: &str) -> PathBuf {
     let all = orogen::Project::files_below(document.path().parent().unwrap(), 100).into_iter();
     let mut alike = all.filter(|file| file.extension().is_some_and(|it| it == extension));
     alike.find(|file| file.file_name().unwrap().to_string_lossy().starts_with(stem)).unwrap_or(stem.into())
 }
 
-/// Some fail, as a user's do: a cycle, a part of a model taken out, a value out of range.
+/// Makes one edit. Some edits fail, as a user's do: a cycle, a part of a model taken out, a value out of range.
 fn edit(document: &mut Document, (kind, a, b, x): (u8, usize, usize, f32), serial: usize) -> Result {
     let objects: Vec<_> = document.world().objects().filter_map(orogen_scene::editing::saved_owner).collect();
     let pick = |number: usize| objects.get(number % objects.len().max(1)).copied();
@@ -158,7 +158,7 @@ proptest! {
     fn undoing_every_edit_gives_the_first_file_and_redoing_them_the_last(edits in prop::collection::vec((0..43u8, 0..1000usize, 0..1000usize, -20.0..50.0f32), 1..40)) {
         let project = Project::with_scene();
         let (first, mut document) = (project.contents(), project.open());
-        // Only so many moves of files can be undone.
+        // The number of file moves that can be undone is limited.
         let mut moves = 0..8;
         for (serial, step) in edits.into_iter().filter(|it| !matches!(it.0, 31..=33 | 35) || moves.next().is_some()).enumerate() {
             drop(edit(&mut document, step, serial));

@@ -12,7 +12,7 @@ use crate::{Project, as_child};
 const TEST: &str = "village::a_mountain_village_is_built_played_and_exported";
 
 impl Desktop<'_> {
-    /// Points from the middle of the viewport.
+    /// Converts offsets from the middle of the viewport, in egui points, to positions.
     fn spots<const N: usize>(&mut self, spots: [(i16, i16); N]) -> [Pos2; N] {
         let middle = self.find("Scene view").center();
         spots.map(|(x, y)| middle + vec2(x.into(), y.into()))
@@ -121,7 +121,7 @@ fn a_mountain_village_is_built_played_and_exported() {
         return be_the_editor(&folder);
     }
     let project = Project::with_art();
-    // An export only copies the player for the browser, so any files will do.
+    // An export only copies the web player's files, so their contents do not matter.
     for name in ["game.js", "game_bg.wasm", "version.txt"] {
         project.write(&format!("../players/web/{name}"), env!("CARGO_PKG_VERSION"));
     }
