@@ -11,7 +11,7 @@ use orogen_demo::{BEACONS, follow_advice, resume_at, setup};
 const FRAMES: u32 = 100_000;
 /// Frames from one start of a walk to the next.
 const ROUND: u32 = 1000;
-/// A software driver could not draw them all in a day.
+/// Only one frame in this many is drawn, because a software driver could not draw them all in a day.
 const DRAWN_EVERY: u32 = 370;
 
 /// Moves the camera along a curve that covers the whole valley.
@@ -40,7 +40,7 @@ fn main() -> Result {
         }
         if let Some(above) = world.find("torch").and_then(|it| world.object(it)).map(|it| it.position() + Vec3::Y * 9.0)
         {
-            // Each with a mesh and a material of its own, which must be freed too.
+            // Each block has its own mesh and material, which must be freed too.
             let look = MeshRenderer::new(Mesh::cube(), Material::new(Color::hex(frame)));
             let block = world.spawn("block").at(above).scaled([0.1; 3]).with(look).with(Collider::default());
             thrown.push_back(block.with(RigidBody::default()).with(Light::point(1.0, 2.0)).id());

@@ -1,5 +1,5 @@
-//! Plays the demo to its ending in a real window, with key and mouse events from xdotool, and records that as the
-//! playthrough that the tests replay.
+//! Plays the demo to its ending in a real window, with key and mouse events from xdotool, and records the playthrough
+//! that the tests replay.
 //!
 //! It needs an empty folder for saved games:
 //! `XDG_DATA_HOME=$(mktemp -d) xvfb-run cargo run --release --example record`

@@ -1,4 +1,4 @@
-//! A beacon: a fire basket on a cairn, which burns once the progress says so.
+//! A beacon: a fire basket on a cairn, which burns once `Progress` marks it as lit.
 
 use orogen::prelude::*;
 
@@ -8,7 +8,7 @@ use crate::{Progress, above_ground, trail};
 
 /// Metres from the ground to the fire.
 const HEARTH: f32 = 1.55;
-/// Metres within which the torch reaches it.
+/// The distance within which the player can light a beacon, in metres.
 pub const REACH: f32 = 5.2;
 
 #[derive(Clone)]
@@ -16,7 +16,7 @@ struct Beacon {
     number: usize,
     fire: GameObject,
     wisps: GameObject,
-    /// From 0 as it catches to 1.
+    /// The fire's strength, which rises from 0 to 1 after it is lit.
     blaze: f32,
 }
 
@@ -29,7 +29,7 @@ impl Behaviour for Beacon {
         }
         self.blaze = if is_lit { (self.blaze + me.time().delta()).min(1.0) } else { 0.0 };
         let flicker = fire::flicker(me.time().elapsed() + self.number as f64 * 7.0);
-        // By day its light is lost sooner.
+        // The light needs less range by day, when daylight drowns it out.
         let range = 7.0 + 12.0 * Sky::darkness(me.world);
         if let Some(light) = me.world.get_mut::<Light>(self.fire).filter(|_| is_lit) {
             (light.intensity, light.range) = (22.0 * self.blaze * flicker, range);
@@ -39,7 +39,7 @@ impl Behaviour for Beacon {
 
 pub fn build(world: &mut World, number: usize) -> Result {
     let (site, (stone, basket)) = (trail::SITES[number], (art::boulder(), world.assets.load::<Model>("basket")?));
-    // On a level with the road, or on the island's top.
+    // A beacon stands level with the road, except the last, which is on top of the island.
     let is_last = number + 1 == crate::BEACONS;
     let height =
         if is_last { above_ground(world, site, 0.0) } else { trail::at(world, trail::metres_to(world, site)).0 }.y;
@@ -80,7 +80,7 @@ pub fn build(world: &mut World, number: usize) -> Result {
     Ok(())
 }
 
-/// In a ring that is open towards the jetty.
+/// Places stones in a ring that is open towards the jetty.
 fn raise_standing_stones(world: &mut World, site: Vec2, stone: &MeshRenderer) {
     for step in 0..7u8 {
         let degrees = 116.0 + 40.0 * f32::from(step);
@@ -91,7 +91,7 @@ fn raise_standing_stones(world: &mut World, site: Vec2, stone: &MeshRenderer) {
     }
 }
 
-/// The first that is unlit and within reach of this point.
+/// Returns the first unlit beacon within reach of this point.
 pub fn within_reach(world: &World, point: Vec3) -> Option<usize> {
     let is_near = |number: &usize| trail::SITES[*number].distance(vec2(point.x, point.z)) < REACH;
     (0..crate::BEACONS).filter(is_near).find(|&number| !Progress::of(world).lit[number])
@@ -100,7 +100,7 @@ pub fn within_reach(world: &World, point: Vec3) -> Option<usize> {
 pub fn light(world: &mut World, number: usize) -> Result {
     world.global_mut::<Progress>().lit[number] = true;
     let (clip, at) = (world.assets.load::<AudioClip>("kindle")?, above_ground(world, trail::SITES[number], HEARTH));
-    // Each rings a step higher on the music's scale.
+    // Each beacon rings a step higher on the music's scale.
     let semitones = [0.0, 2.0, 4.0, 7.0, 12.0][Progress::of(world).count() - 1];
     world.play_sound_at(AudioSource { pitch: (semitones / 12f32).exp2(), near: 8.0, ..AudioSource::new(clip) }, at);
     Progress::save(world)

@@ -5,11 +5,11 @@ use orogen::prelude::*;
 use crate::art::buildings::JETTY;
 use crate::{above_ground, place, solid, trail};
 
-/// Where the jetty leaves the shore, and the way that it points.
+/// Where the jetty leaves the shore, and its direction.
 const SHORE: Vec2 = vec2(548.5, 1636.5);
 const OUTWARDS: Vec2 = vec2(-0.8, -0.6);
 
-/// A point so many metres along the jetty.
+/// Returns the point that is `metres` along the jetty.
 pub fn on_jetty(metres: f32) -> Vec2 {
     SHORE + OUTWARDS * metres
 }
@@ -22,7 +22,7 @@ pub fn build_jetty(world: &mut World) -> Result {
     Ok(())
 }
 
-/// The boat goes with the scene, so each new walk finds it at the jetty.
+/// Spawns the boat. It is unloaded with the scene, so each new walk starts with it at the jetty.
 pub fn moor(world: &mut World) -> Result {
     let berth = on_jetty(JETTY.y - 2.5) + OUTWARDS.perp() * 2.3;
     let hull = Collider { center: Vec3::Y * 0.12, ..Collider::cuboid([1.4, 0.6, 3.8]) };
@@ -37,7 +37,7 @@ pub fn is_aboard(world: &World) -> bool {
     world.each::<Boat>().any(|(_, boat)| boat.player_input)
 }
 
-/// Where the hero would go on being told to board or to land, if either can be done from a point.
+/// Returns where boarding or landing would put the hero, if either is possible from `point`.
 pub fn way_on_or_off(world: &World, point: Vec3) -> Option<Vec3> {
     let boat = world.object(world.find_with::<Boat>()?)?;
     if !is_aboard(world) {

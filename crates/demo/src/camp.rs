@@ -1,12 +1,12 @@
-//! What stands by the trail: the camp, lanterns, and a gate that is blocked by things to push.
+//! The props by the trail: the camp, lanterns, and a gate that is blocked by pushable crates.
 
 use orogen::prelude::*;
 
 use crate::{above_ground, place, trail};
 
-/// They go with the scene, so each new walk finds them in their places.
+/// Spawns the props. They are unloaded with the scene, so each new walk starts with them in place.
 pub fn pitch(world: &mut World) -> Result {
-    /// Metres along the road.
+    /// The distances along the road, in metres.
     const CAMP: f32 = 9.5;
     const GATE: f32 = 38.0;
 

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Progress, change, set_active, trail};
 
-/// Slides its element along the top of the screen, to where the next beacon is.
+/// Slides its HUD element along the top of the screen, to point towards the next beacon.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Compass {}
 
-/// The degrees to the right from a heading to a point.
+/// Returns the angle from `heading` to the direction of `to`, in degrees to the right.
 pub fn bearing(heading: f32, from: Vec2, to: Vec2) -> f32 {
     (heading - trail::heading_of(to - from) + 180.0).rem_euclid(360.0) - 180.0
 }

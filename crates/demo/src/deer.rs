@@ -11,15 +11,16 @@ const HERDS: [([f32; 2], u32); 3] = [([288.0, 1812.0], 4), ([404.0, 1740.0], 3),
 #[derive(Clone)]
 struct Deer {
     home: Vec2,
-    /// Counts its choices, and seeds the next.
+    /// The random seed, which is incremented at each roll.
     seed: u32,
-    /// The seconds until it chooses again.
+    /// The seconds until the deer picks a new goal.
     wait: f32,
     clip: &'static str,
 }
 
 impl Deer {
-    /// The metres from the hero at which it flees, looks up, and has no need to move at all.
+    /// Distances from the hero, in metres. A deer flees within `FEAR`, looks up within `NOTICE`, and stops roaming
+    /// beyond `UNSEEN`.
     const FEAR: f32 = 13.0;
     const NOTICE: f32 = 26.0;
     const UNSEEN: f32 = 110.0;

@@ -6,7 +6,7 @@ use crate::art::buildings::{BRIDGE, CABIN, CHIMNEY, DOOR, WINDOWS};
 use crate::art::fire;
 use crate::{above_ground, place, solid, trail};
 
-/// Each one's X and Z, and the degrees about Y that its door faces. The first is open.
+/// Each cabin's X and Z, and its door's heading in degrees about Y. The first cabin can be entered.
 const CABINS: [([f32; 2], f32); 5] = [
     ([288.0, 1740.5], 196.0),
     ([272.0, 1738.5], 176.0),

@@ -1,4 +1,5 @@
-//! The walker. The engine's `player` moves it; this animates it, lights beacons and boards the boat.
+//! The player character. The engine's `player` component moves it. This module animates it, lights beacons and boards
+//! the boat.
 
 use orogen::prelude::*;
 use schemars::JsonSchema;
@@ -11,9 +12,9 @@ use crate::{Progress, above_ground, beacon, boat, camp, change, deer, set_active
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Hero {
-    /// The seconds since it last touched the ground.
+    /// The seconds since the hero last touched the ground.
     airborne: f32,
-    /// The seconds for which it still holds the torch out.
+    /// The seconds left for which the hero holds the torch out.
     reaching: f32,
     /// The seconds since the last of the beacons was lit.
     done: f32,
@@ -21,7 +22,7 @@ pub struct Hero {
 
 impl Hero {
     const SECONDS_TO_WATCH: f32 = 8.0;
-    /// The metres a second of the `run` clip.
+    /// The ground speed of the `run` clip, in metres per second.
     const RUN: f32 = 4.5;
 
     fn begin(me: &mut Object) -> Result {
@@ -72,7 +73,7 @@ impl Hero {
             target.at(grip);
         }
         let flicker = fire::flicker(me.time().elapsed());
-        // By day its light is lost within a few steps.
+        // By day, daylight drowns out the torch within a few steps.
         let range = 2.5 + 4.5 * Sky::darkness(me.world);
         change(me.world, "torch", |light: &mut Light| (light.intensity, light.range) = (0.8 * flicker, range));
         Ok(())

@@ -1,6 +1,6 @@
 //! Beacons: a walk along a mountain lake, from afternoon into night, to light five fires.
 //!
-//! It is what `orogen` runs when it is given nothing, and uses only the engine's public API. Its scenes are
+//! `orogen` runs this game when it has no arguments. It uses only the engine's public API. Its scenes are
 //! `main.json` and the files in `scenes/`, and every model, picture and sound in it is made by the code in `art/`.
 //!
 //! ```no_run
@@ -28,7 +28,7 @@ use orogen::prelude::*;
 pub use pilot::{Advice, advice, follow_advice};
 pub use progress::Progress;
 
-/// How many there are to light.
+/// The number of beacons to light.
 pub const BEACONS: usize = 5;
 
 const SCENES: [(&str, &str); 5] = [
@@ -45,7 +45,7 @@ pub fn setup(world: &mut World) -> Result {
     world.switch_scene("title").map(drop)
 }
 
-/// Builds the valley, which stays through every scene.
+/// Builds the valley, which persists across scene switches.
 pub fn prepare(world: &mut World) -> Result {
     world.saves.set_game("Beacons")?;
     world.register::<compass::Compass>("compass");
@@ -59,7 +59,7 @@ pub fn prepare(world: &mut World) -> Result {
 
     world.add_scene("valley")?;
     trail::shape_the_land(world)?;
-    // The road and the river must be in the ground before things are stood on it.
+    // The road and the river must be carved into the terrain before objects are placed on it.
     world.sync();
     hamlet::build(world)?;
     boat::build_jetty(world)?;
@@ -70,7 +70,7 @@ pub fn prepare(world: &mut World) -> Result {
     menus::restore_volume(world)
 }
 
-/// Sets out from a beacon on the way, as if that had just been lit, and was the last of so many.
+/// Starts the walk at a beacon, as if the player had just lit the first `lit` beacons.
 pub fn resume_at(world: &mut World, lit: usize) -> Result {
     let (position, heading) = trail::before_beacon(world, lit.saturating_sub(1));
     let with =
@@ -80,23 +80,23 @@ pub fn resume_at(world: &mut World, lit: usize) -> Result {
     Ok(())
 }
 
-/// A point so many metres above the ground.
+/// Returns the point that is `metres` above the ground at an X and Z.
 fn above_ground(world: &World, at: Vec2, metres: f32) -> Vec3 {
     vec3(at.x, world.height_at(at.x, at.y).unwrap_or(0.0) + metres, at.y)
 }
 
-/// Spawns one of the game's models, named after it and turned by some degrees about Y.
+/// Spawns an object with one of the game's models. It is named after the model, and turned `heading` degrees about Y.
 fn place<'a>(world: &'a mut World, model: &str, at: Vec3, heading: f32) -> Result<Object<'a>> {
     let instance = ModelInstance::new(world.assets.load::<Model>(model)?);
     Ok(world.spawn(model).at(at).rotated([0.0, heading, 0.0]).with(instance))
 }
 
-/// Gives an object an invisible box to collide with.
+/// Gives an object an invisible box collider.
 fn solid(world: &mut World, parent: GameObject, middle: [f32; 3], size: [f32; 3]) {
     world.spawn("solid").child_of(parent).at(middle).with(Collider::cuboid(size));
 }
 
-/// Changes a component of the object with this name, if there is such a one.
+/// Changes a component of the object with this name, if both exist.
 fn change<T: Component>(world: &mut World, name: &str, change: impl FnOnce(&mut T)) {
     if let Some(component) = world.find(name).and_then(|object| world.get_mut(object)) {
         change(component);

@@ -10,7 +10,7 @@ use crate::{Progress, change, set_active};
 
 const VOLUME: &str = "volume";
 
-/// Works the controls below it, which it knows by their names.
+/// Handles the menu controls among its descendants, which it finds by name.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Menu {}
 
@@ -20,7 +20,7 @@ pub fn set_out(world: &mut World, progress: Progress) -> Result {
     world.switch_scene("walk").map(drop)
 }
 
-/// A save that is damaged should not keep the game from starting.
+/// Turns a load error into a warning, because a damaged save should not keep the game from starting.
 fn or_warn<T>(world: &mut World, loaded: Result<Option<T>>) -> Option<T> {
     loaded.inspect_err(|error| error.problems().iter().for_each(|problem| world.warn(problem.clone()))).ok().flatten()
 }
@@ -85,13 +85,13 @@ impl Behaviour for Menu {
     }
 }
 
-/// Moves its object ever more slowly towards a point, looking at another.
+/// Eases its object towards one point, while looking at another.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Glide {
     to: [f32; 3],
     looking_at: [f32; 3],
-    /// Seconds in which it goes most of the way.
+    /// The seconds in which the object covers most of the distance.
     seconds: f32,
 }
 
@@ -107,7 +107,7 @@ impl Behaviour for Glide {
     }
 }
 
-/// Fades its element away, and then destroys it.
+/// Fades its HUD element out, and then destroys it.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct FadeIn {}
 

@@ -1,4 +1,4 @@
-//! Playing the game by the trail, for benchmarks and tests.
+//! An autopilot that follows the trail, for benchmarks and tests.
 
 use orogen::InputEvent;
 use orogen::prelude::*;
@@ -9,9 +9,9 @@ use crate::{BEACONS, Progress, beacon, boat, compass, trail};
 /// What a player should do next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Advice {
-    /// The degrees to the right to turn the camera.
+    /// How far to turn the camera to the right, in degrees.
     pub turn: f32,
-    /// The keys to hold, each with whether it is down.
+    /// Each key, and whether to hold it down.
     pub keys: [(Key, bool); 5],
 }
 
@@ -47,7 +47,7 @@ pub fn advice(world: &World, ahead: f32) -> Option<Advice> {
     Some(Advice { turn: compass::bearing(progress.heading, here, goal), keys })
 }
 
-/// Sends the keys and the mouse for the next frame of a run along the trail.
+/// Sends the key and mouse input for the next frame of a run along the trail.
 pub fn follow_advice(world: &mut World) {
     let Some(Advice { turn, keys }) = advice(world, 4.0) else { return };
     keys.into_iter().for_each(|(key, is_down)| world.input.send(InputEvent::Button(key.into(), is_down)));

@@ -15,9 +15,9 @@ pub struct Progress {
     pub lit: [bool; BEACONS],
     /// The X and Z at which the walker last stood on dry ground.
     pub position: Vec2,
-    /// The camera's degrees about Y.
+    /// The camera's heading, in degrees about Y.
     pub heading: f32,
-    /// The time on the way.
+    /// The time spent on the walk, in seconds.
     pub seconds: f32,
 }
 
@@ -29,7 +29,7 @@ impl Default for Progress {
 }
 
 impl Progress {
-    /// As it is now.
+    /// Returns a copy of the world's current progress.
     pub fn of(world: &World) -> Self {
         world.global().cloned().unwrap_or_default()
     }
@@ -39,12 +39,12 @@ impl Progress {
         self.lit.iter().filter(|is_lit| **is_lit).count()
     }
 
-    /// The first that does not.
+    /// Returns the first unlit beacon.
     pub fn next(&self) -> Option<usize> {
         self.lit.iter().position(|is_lit| !is_lit)
     }
 
-    /// A walk that is over leaves nothing to continue.
+    /// Saves the progress. A finished walk deletes the save instead, as there is nothing to continue.
     pub(crate) fn save(world: &mut World) -> Result {
         let progress = Self::of(world);
         if progress.next().is_some() { world.saves.save(SLOT, &progress) } else { world.saves.delete(SLOT).map(drop) }

@@ -16,19 +16,19 @@ const STAGES: [Vec3; BEACONS + 1] = [
     vec3(21.5, 0.08, 0.0),
 ];
 
-/// Leads the environment from an afternoon, through a shower and the dusk, to a night with stars.
+/// Changes the environment from an afternoon, through a shower and dusk, to a starry night.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Sky {
-    /// Follows the count of lit beacons.
+    /// The current stage of the day, which moves gradually towards the count of lit beacons.
     stage: f32,
 }
 
 impl Sky {
-    /// The seconds that it takes to catch up with one beacon.
+    /// The seconds that the sky takes to advance by one stage.
     const PACE: f32 = 7.0;
 
-    /// From 0 by day to 1 at night.
+    /// Returns the darkness, from 0 by day to 1 at night.
     pub fn darkness(world: &World) -> f32 {
         (world.environment().time_of_day.unwrap_or_default() - 16.2).clamp(0.0, 1.0)
     }

@@ -9,16 +9,16 @@ use crate::BEACONS;
 pub const SITES: [Vec2; BEACONS] =
     [vec2(298.0, 1837.0), vec2(299.5, 1750.5), vec2(417.0, 1744.0), vec2(542.0, 1678.0), ISLAND];
 pub const ISLAND: Vec2 = vec2(488.0, 1556.0);
-/// Where a new walk begins, and the camera's degrees about Y.
+/// Where a new walk begins, and the camera's heading in degrees about Y.
 pub const START: (Vec2, f32) = (vec2(322.0, 1915.0), 18.0);
 
-/// A point of the road so many metres from its start, and the level direction in which it runs there.
+/// Returns the point that is `metres` along the road, and the road's horizontal direction there.
 pub fn at(world: &World, metres: f32) -> (Vec3, Vec2) {
     let Some(road) = world.find("road").and_then(|road| world.curve(road)) else { return (Vec3::ZERO, Vec2::NEG_Y) };
     (road.point_at(metres.into()).as_vec3(), level(road.direction_at(metres.into())).normalize())
 }
 
-/// The metres from the road's start to where it is nearest to a point.
+/// Returns the distance along the road to where it is nearest to `point`, in metres.
 pub fn metres_to(world: &World, point: Vec2) -> f32 {
     let road = world.find("road").and_then(|road| world.curve(road));
     road.map_or(0.0, |road| road.distance_along(crate::above_ground(world, point, 0.0).into()) as f32)
@@ -28,7 +28,7 @@ pub fn level(point: Vec3) -> Vec2 {
     vec2(point.x, point.z)
 }
 
-/// Degrees about Y at which −Z points this way.
+/// Returns the rotation about Y, in degrees, that points −Z along `way`.
 pub fn heading_of(way: Vec2) -> f32 {
     (-way.x).atan2(-way.y).to_degrees()
 }
@@ -41,7 +41,7 @@ pub fn before_beacon(world: &World, beacon: usize) -> (Vec2, f32) {
 
 /// Raises the island, and opens meadows with a view of the lake.
 pub fn shape_the_land(world: &mut World) -> Result {
-    /// Each one's X, Z and radius.
+    /// Each meadow's X, Z and radius.
     const MEADOWS: [[f32; 3]; 9] = [
         [280.0, 1832.0, 50.0],
         [305.0, 1885.0, 22.0],

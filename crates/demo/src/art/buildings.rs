@@ -8,14 +8,14 @@ const LOG: u32 = 0x7d5a3a;
 const SHINGLE: u32 = 0x6f665c;
 const SHUTTER: u32 = 0x3f5a48;
 
-/// From a cabin's middle to its walls, along X and Z. Its door is in the middle of the wall at −Z.
+/// The distance from a cabin's centre to its walls, along X and Z. The door is in the middle of the wall at −Z.
 pub const CABIN: Vec2 = vec2(2.9, 3.6);
 pub const DOOR: Vec2 = vec2(1.2, 2.16);
 /// Metres from one log to the next.
 const COURSE: f32 = 0.27;
 const EAVES: f32 = 10.0 * COURSE;
 const RIDGE: f32 = EAVES + 1.75;
-/// Each window's middle. It is 0.9 m wide, and three logs high.
+/// The centre of each window. A window is 0.9 m wide and three logs high.
 pub const WINDOWS: [Vec3; 6] = [
     vec3(-1.75, 5.5 * COURSE, -CABIN.y),
     vec3(1.75, 5.5 * COURSE, -CABIN.y),
@@ -128,7 +128,7 @@ pub fn furniture(clay: &mut Clay) {
     );
 }
 
-/// Its hinge is its origin.
+/// The cabin's door. Its origin is at the hinge.
 pub fn door(clay: &mut Clay) {
     for x in (0..5u8).map(|board| 0.12 + 0.22 * f32::from(board)) {
         clay.plank([x, 0.08, 0.0], [x, DOOR.y, 0.0], [0.215, 0.05], SHUTTER);
@@ -136,7 +136,7 @@ pub fn door(clay: &mut Clay) {
     [0.45, 1.75].into_iter().for_each(|y| _ = clay.plank([0.0, y, 0.0], [1.0, y, 0.0], [0.07, 0.07], IRON));
 }
 
-/// A deck along Z whose top is at a height of 0, on posts that stand `above` it.
+/// A deck along Z whose top is at a height of 0. Its posts rise `above` metres over it.
 fn deck(clay: &mut Clay, size: Vec2, above: f32) {
     for z in (0..(size.y / 0.25) as u16).map(|board| 0.25 * f32::from(board) + 0.125 - size.y / 2.0) {
         let ragged = 0.06 * chance(z.to_bits());

@@ -1,4 +1,4 @@
-//! Modelling rigid things from tubes, planks and sheets that are coloured at their vertices.
+//! Modelling rigid meshes from tubes, planks and sheets, with vertex colours.
 
 use std::f32::consts::TAU;
 
@@ -12,7 +12,7 @@ pub const IRON: u32 = 0x2e2c2c;
 /// The one colour that is drawn without grain.
 pub const STONE: u32 = 0x7f7a72;
 
-/// A level ellipse.
+/// A horizontal ellipse.
 #[derive(Clone, Copy)]
 pub struct Ring {
     center: Vec3,
@@ -25,23 +25,24 @@ pub fn ring(y: f32, radius: f32, color: u32) -> Ring {
 }
 
 impl Ring {
-    /// With another radius along Z.
+    /// Returns the ring with another radius along Z.
     pub fn deep(self, radius: f32) -> Self {
         Self { radii: self.radii.with_y(radius), ..self }
     }
 }
 
-/// A number from 0 to 1 that looks random.
+/// Hashes a seed to a pseudo-random number from 0 to 1.
 pub fn chance(seed: u32) -> f32 {
     (seed.wrapping_mul(0x9e37_79b9).rotate_left(15).wrapping_mul(0x85eb_ca6b) >> 8) as f32 / (1 << 24) as f32
 }
 
-/// Each piece gets a shade of its own, and a grain that runs along it.
+/// A mesh builder. Each piece gets its own shade, and a wood grain that runs along it.
 #[derive(Default)]
 pub struct Clay(Mesh);
 
 impl Clay {
-    /// Joins rows of equally many points, each with its colour. The grain runs from row to row.
+    /// Joins rows of points into a surface. Each row has a colour and the same number of points. The grain runs from
+    /// row to row.
     pub fn sheet(&mut self, rows: &[(Vec<Vec3>, u32)], seed: u32) {
         let (mesh, shade) = (&mut self.0, 0.72 + 0.45 * chance(seed));
         for (level, (points, color)) in rows.iter().enumerate() {
@@ -88,13 +89,13 @@ impl Clay {
         self.tube(place, sides, &[ring(0.0, radius, color), ring(length, radius, color)])
     }
 
-    /// A board that runs along X or Y, or that lies in a plane of X and Y. `size` is across it in that plane, and along Z.
+    /// A board that runs in a plane of X and Y. `size` is its width in that plane, and its extent along Z.
     pub fn plank(&mut self, from: impl Into<Vec3>, to: impl Into<Vec3>, size: [f32; 2], color: u32) -> &mut Self {
         let (place, length) = along(from.into(), to.into());
         self.tube(place, 4, &[0.0, length].map(|y| ring(y, size[0] / 2.0, color).deep(size[1] / 2.0)))
     }
 
-    /// A model of one node with flat faces.
+    /// Returns a flat-shaded model with one node.
     pub fn carved(&self, material: &Handle<Material>) -> Model {
         let has_area = |corners: &[usize; 3]| {
             let [a, b, c] = corners.map(|corner| self.0.positions[corner]);
@@ -116,7 +117,7 @@ impl Clay {
     }
 }
 
-/// The frame whose Y runs from one point to another, and the distance between them.
+/// Returns a transform whose Y axis runs from one point to another, and the distance between them.
 fn along(from: Vec3, to: Vec3) -> (Affine3A, f32) {
     let (way, length) = (to - from).normalize_and_length();
     (Affine3A::from_rotation_translation(Quat::from_rotation_arc(Vec3::Y, way), from), length)
@@ -126,7 +127,7 @@ pub fn at(point: impl Into<Vec3>) -> Affine3A {
     Affine3A::from_translation(point.into())
 }
 
-/// The material of all that is made of clay: streaks that shade its colours.
+/// The material of every `Clay` mesh: a texture of streaks that shades the vertex colours.
 pub fn grain() -> Material {
     let streaks = Image::from_fn(128, 128, |x, y| {
         let wander = 2.5 * (TAU * y as f32 / 128.0 + 0.2 * x as f32).sin();

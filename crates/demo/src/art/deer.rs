@@ -12,10 +12,10 @@ use super::sculpture::{Sculpture, ball, blob};
 const BODY: usize = 0;
 const NECK: usize = 1;
 const HEAD: usize = 2;
-/// The upper of two bones: fore left, fore right, hind left and hind right.
+/// The upper of each leg's two bones: fore left, fore right, hind left and hind right.
 const LEGS: [usize; 4] = [3, 5, 7, 9];
 
-/// Each with its parent, and where it is at rest.
+/// Each bone's name, parent and rest position.
 const BONES: [(&str, Option<usize>, [f32; 3]); 11] = [
     ("body", None, [0.0, 0.9, 0.0]),
     ("neck", Some(BODY), [0.0, 0.95, -0.42]),
@@ -82,7 +82,8 @@ fn antlers() -> Sculpture {
     antlers
 }
 
-/// The metres by which the body rises, and each bone's degrees. About X, a leg swings forward and the neck rises.
+/// The body's rise in metres, and each bone's rotation in degrees. A positive rotation about X swings a leg forward and
+/// raises the neck.
 struct Pose(f32, [Vec3; BONES.len()]);
 
 impl Pose {
@@ -92,7 +93,7 @@ impl Pose {
         Self(rise, turns)
     }
 
-    /// `phases` are each leg's share of the cycle. A leg folds as it swings forward.
+    /// Adds a stride. `phases` are the legs' offsets, as fractions of the cycle. A leg folds as it swings forward.
     fn striding(mut self, angle: f32, phases: [f32; 4], [swing, fold]: [f32; 2]) -> Self {
         for (number, (leg, phase)) in LEGS.into_iter().zip(phases).enumerate() {
             let (reach, pace) = (angle + TAU * phase).sin_cos();
@@ -103,7 +104,7 @@ impl Pose {
     }
 }
 
-/// `pose` is given the angle of the cycle.
+/// Samples a looping clip. `pose` is called with the phase of the cycle, in radians.
 fn clip(name: &str, seconds: f32, pose: impl Fn(f32) -> Pose) -> Clip {
     let shares = (0..=24u8).map(|key| f32::from(key) / 24.0);
     let poses = Vec::from_iter(shares.clone().map(|share| pose(share * TAU)));

@@ -6,7 +6,7 @@ use orogen::{Assets, ParticleBlend};
 pub fn pictures() -> [(&'static str, Image); 3] {
     let white = |opacity: f32| Color::WHITE.with_alpha(opacity.clamp(0.0, 1.0));
     let unit = |x: u32, y: u32| vec2(x as f32 / 31.5 - 1.0, 1.0 - y as f32 / 31.5);
-    // Above 0 inside a drop that narrows and bends towards its tip.
+    // This is positive inside a teardrop that narrows and bends towards its tip.
     let drop = |at: Vec2| {
         let up = (0.5 + 0.5 * at.y).clamp(0.0, 1.0);
         1.0 - ((at.x - 0.22 * up * (up * 7.0).sin()) / (1.7 * up.sqrt() * (1.0 - up) + 1e-3)).powi(2)
@@ -32,7 +32,7 @@ pub fn pictures() -> [(&'static str, Image); 3] {
     ]
 }
 
-/// About 1, for a fire's light.
+/// Returns a factor near 1 that makes a fire's light flicker.
 pub fn flicker(seconds: f64) -> f32 {
     1.0 + [(7.3, 0.08), (12.9, 0.06), (2.1, 0.07)]
         .into_iter()
@@ -55,7 +55,7 @@ fn glowing() -> ParticleSystem {
     }
 }
 
-/// Of a fire that is about `size` metres high.
+/// Returns the flames of a fire that is about `size` metres high.
 pub fn flames(assets: &Assets, size: f32) -> Result<ParticleSystem> {
     let life = size.sqrt();
     Ok(ParticleSystem {
@@ -115,7 +115,7 @@ pub fn smoke(assets: &Assets) -> Result<ParticleSystem> {
     })
 }
 
-/// They rise over the beacon that is next, high enough to show over the trees.
+/// Returns the wisps that mark the next beacon. They rise high enough to show over the trees.
 pub fn wisps() -> ParticleSystem {
     let color_over_life = [(0.0, 0.0), (0.1, 1.0), (0.7, 0.8), (1.0, 0.0)];
     ParticleSystem {

@@ -1,4 +1,4 @@
-//! The models, pictures and sounds, which scenes know by the names that they are given here.
+//! The models, images and sounds. Scenes refer to them by the names given here.
 
 pub mod buildings;
 mod clay;

@@ -1,4 +1,4 @@
-//! Things of wood, iron and canvas. Those that are pushed have their origin in their middle, and the others on the ground.
+//! Props of wood, iron and canvas. Pushable props have their origin at their centre, and the others at their base.
 
 use orogen::glam::Affine3A;
 use orogen::prelude::{Vec3, vec3};
@@ -81,7 +81,7 @@ pub fn basket(clay: &mut Clay) {
     }
 }
 
-/// Its origin is where the hand holds it.
+/// The torch. Its origin is where the hand holds it.
 pub fn torch(clay: &mut Clay) {
     clay.tube(
         at(Vec3::ZERO),

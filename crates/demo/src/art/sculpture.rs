@@ -50,12 +50,12 @@ pub struct Sculpture {
 }
 
 impl Sculpture {
-    /// Adds one part, with a vertex about every `cell` metres. Its blobs melt together over `blend` metres.
+    /// Adds one part, with a vertex about every `cell` metres. Its blobs blend together over `blend` metres.
     pub fn add(&mut self, cell: f32, blend: f32, blobs: &[Blob]) {
         self.carve(cell, blend, blobs, |_, distance| distance);
     }
 
-    /// The same, where `finish` changes the distance at each point, to cut a hem or to add folds.
+    /// Adds a part like `add`, but `finish` changes the signed distance at each point, to cut a hem or to add folds.
     pub fn carve(&mut self, cell: f32, blend: f32, blobs: &[Blob], finish: impl Fn(Vec3, f32) -> f32) {
         let smooth_min = |a: f32, b: f32| a.min(b) - (blend - (a - b).abs()).max(0.0).powi(2) / (4.0 * blend);
         let field = |point| finish(point, blobs.iter().map(|blob| blob.distance(point)).fold(1e3, smooth_min));
@@ -71,7 +71,7 @@ impl Sculpture {
             let slope = Vec3::AXES.map(|axis| field(point + axis * 0.5 * cell) - field(point - axis * 0.5 * cell));
             let distances = Vec::from_iter(blobs.iter().map(|blob| blob.distance(point)));
             let least = distances.iter().copied().fold(f32::MAX, f32::min);
-            // Each blob's share of the vertex, which fades out over `width` metres.
+            // Each blob's weight at the vertex, which fades out over `width` metres.
             let shares = |width: f32| {
                 let share = move |distance: &f32| (1.0 - (distance - least) / width).max(0.0).powi(2);
                 blobs.iter().zip(distances.iter().map(share)).filter(|(_, share)| *share > 0.0)

@@ -6,7 +6,7 @@ use orogen::prelude::*;
 
 const RATE: u32 = 24_000;
 
-/// White noise, and the same with its highs taken off.
+/// A source of white noise and of low-pass filtered noise.
 struct Noise {
     state: u32,
     smooth: f32,
@@ -17,13 +17,13 @@ impl Noise {
         Self { state: seed, smooth: 0.0 }
     }
 
-    /// From −1 to 1.
+    /// Returns a sample of white noise, from −1 to 1.
     fn white(&mut self) -> f32 {
         self.state = self.state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
         (self.state >> 8) as f32 / (1 << 23) as f32 - 1.0
     }
 
-    /// About as loud, whatever the frequency.
+    /// Returns a sample of low-pass filtered noise. Its loudness is about the same at any cutoff.
     fn below(&mut self, hertz: f32) -> f32 {
         let share = (TAU * hertz / RATE as f32).min(1.0);
         self.smooth += share * (self.white() - self.smooth);
@@ -35,7 +35,7 @@ fn tone(hertz: f32, seconds: f32) -> f32 {
     (TAU * (hertz * seconds).fract()).sin()
 }
 
-/// Struck at 0, dying away by e in `1 / decay` seconds.
+/// A bell that is struck at time 0. It decays by a factor of e every `1 / decay` seconds.
 fn bell(hertz: f32, seconds: f32, decay: f32) -> f32 {
     let partials = tone(hertz, seconds)
         + 0.35 * tone(2.0 * hertz, seconds) * (-3.0 * seconds).exp()
@@ -47,7 +47,7 @@ fn clip(seconds: f32, mut wave: impl FnMut(f32) -> f32) -> Result<AudioClip> {
     AudioClip::mono(RATE, (0..(seconds * RATE as f32) as u32).map(|sample| wave(sample as f32 / RATE as f32)))
 }
 
-/// Four slow chords under plucked notes of a five-note scale. What rings past the end goes on at the start.
+/// Four slow chords under plucked notes of a pentatonic scale. Notes that ring past the end wrap around to the start.
 fn music() -> Result<AudioClip> {
     const BEAT: f32 = 0.75;
     const CHORDS: [[i8; 3]; 4] = [[-12, -5, 4], [-15, -8, 0], [-19, -12, -3], [-17, -10, 2]];

@@ -6,7 +6,7 @@ use orogen::{Assets, Channel, Clip};
 
 use super::sculpture::{Blob, Sculpture, ball, blob};
 
-/// The mannequin's bones. A limb is the first of three, on the left and on the right.
+/// The indices of the mannequin's bones. For a limb, this is the first of its three bones, on the left and the right.
 const HIPS: usize = 0;
 const SPINE: usize = 1;
 const CHEST: usize = 2;
@@ -26,7 +26,7 @@ const CLOTH: u32 = 0x3c4248;
 const WOOL: u32 = 0xc9b78e;
 const CANVAS: u32 = 0x6d6a45;
 
-/// The arms are sculpted held out, so that they do not melt into the body.
+/// The arms are sculpted away from the body, so that they do not blend into it.
 fn held_out(side: usize) -> Affine3A {
     let shoulder = vec3(0.21 * SIDES[side], 1.43, 0.0);
     Affine3A::from_translation(shoulder)
@@ -38,7 +38,7 @@ fn both<const N: usize>(make: impl Fn(usize, f32) -> [Blob; N]) -> impl Iterator
     (0..2).flat_map(move |side| make(side, SIDES[side]))
 }
 
-/// Creases in cloth, in metres.
+/// Returns the displacement for creases in cloth, in metres.
 fn folds(at: Vec3) -> f32 {
     let waves = (62.0 * at.y + 3.0 * (21.0 * at.x + 17.0 * at.z).sin()).sin();
     0.0035 * waves * (13.0 * at.y + 23.0 * at.x - 19.0 * at.z).sin()
@@ -150,7 +150,7 @@ fn rucksack(figure: &mut Sculpture) {
     }
 }
 
-/// A clip that holds one key of another.
+/// Returns a static clip that holds one keyframe of another clip.
 fn held(name: &str, clip: &Clip, share: f32) -> Clip {
     let hold = |channel: &Channel| {
         let (width, key) = (channel.values.len() / channel.times.len(), (share * channel.times.len() as f32) as usize);

@@ -18,7 +18,7 @@ fn run_along(game: &mut Harness, until: impl Fn(&Harness) -> bool) {
     game.release(Key::KeyW).release(Key::ShiftLeft).release(Key::KeyE).frames(30);
 }
 
-/// It was recorded in a window, from real key and mouse events. `examples/record.rs` makes a new one.
+/// The playthrough was recorded in a window, from real key and mouse events. `examples/record.rs` makes a new one.
 #[test]
 fn the_recorded_playthrough_reaches_the_ending() {
     let mut game = Game::new();
