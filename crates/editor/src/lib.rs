@@ -37,6 +37,7 @@ mod extensions;
 mod form;
 mod icons;
 mod inspectors;
+mod naming;
 mod panels;
 mod picture;
 mod project;

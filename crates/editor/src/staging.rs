@@ -42,7 +42,7 @@ impl Default for Staging {
     }
 }
 
-fn upwards(object: ObjectRef<'_>) -> impl Iterator<Item = GameObject> {
+pub(crate) fn upwards(object: ObjectRef<'_>) -> impl Iterator<Item = GameObject> {
     std::iter::successors(Some(object), |below| below.world.object(below.parent()?)).map(|it| it.id())
 }
 
@@ -76,8 +76,8 @@ impl Staging {
             }
         }
         let posed = self.pose.as_ref().and_then(|pose| {
-            let (animator, before) =
-                world.get_mut::<Animator>(pose.object).map(|it| (it.clone(), it)).map(|(a, b)| (b, a))?;
+            let animator = world.get_mut::<Animator>(pose.object)?;
+            let before = animator.clone();
             animator.play(pose.clip.as_str());
             animator.seek(pose.seconds);
             world.update_poses();
@@ -109,11 +109,11 @@ impl Staging {
 pub(crate) fn advance(desk: &mut Desk) {
     let (seconds, eye) = (desk.context.input(|input| input.stable_dt.min(0.1)), desk.eye().position);
     let (selected, stage) = (desk.selected(), desk.scenes.stage_mut());
-    let (staging, world) = (stage.states.get::<Staging>(), &mut stage.document);
-    if world.is_played() {
+    let (staging, document) = (stage.states.get::<Staging>(), &mut stage.document);
+    if document.is_played() {
         return;
     }
-    let (world, mut has_moved) = (&mut world.game.world, false);
+    let (world, mut has_moved) = (&mut document.game.world, false);
     staging.emitters.notice(world, &stage.changes);
     for &emitter in staging.emitters.around(world, eye) {
         let is_selected = world.object(emitter).is_some_and(|it| upwards(it).any(|above| Some(above) == selected));

@@ -113,9 +113,8 @@ impl Links for Names {
             Origin::File(_) | Origin::Code => format!("its own {}", asset.asset_type().kind),
         };
         let mut own = self.own.borrow_mut();
-        let is_free = |name: &String| own.get(name).is_none_or(|known| *known == asset) && !is_hidden(name);
-        let mut names = [format!("({label})")].into_iter().chain((2..).map(|number| format!("({label} {number})")));
-        let name = names.find(is_free).unwrap_or_default();
+        let is_free = |name: String| own.get(&name).is_none_or(|known| *known == asset) && !is_hidden(&name);
+        let name = format!("({})", crate::naming::numbered(&label, " ", |label| is_free(format!("({label})"))));
         own.insert(name.clone(), asset);
         Ok(name)
     }

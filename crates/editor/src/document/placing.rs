@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 use super::fields::existing;
 use super::{Document, Target};
+use crate::naming::numbered;
 
 /// How a file is used when it is dropped into a scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -126,10 +127,10 @@ impl Document {
         self.step(&format!("Add {name}"), |document| {
             let object = match used_as {
                 FileUse::Model => {
-                    document.stand(&document.free_name(&name), point, &json!({"model": {"file": path}}))?
+                    document.stand(&document.free_root_name(&name), point, &json!({"model": {"file": path}}))?
                 }
                 FileUse::Prefab => {
-                    document.stand(&document.free_name(&name), point, &json!({"prefab": {"file": path}}))?
+                    document.stand(&document.free_root_name(&name), point, &json!({"prefab": {"file": path}}))?
                 }
                 FileUse::Sound => document.spawn(&name, point, &json!({"audio_source": {"clip": path}}))?,
                 FileUse::Heightmap => {
@@ -156,12 +157,10 @@ impl Document {
     }
 
     /// Returns `wish`, with a number after it if a root object has that name.
-    fn free_name(&self, wish: &str) -> String {
+    fn free_root_name(&self, wish: &str) -> String {
         let world = self.world();
-        let is_free =
-            |name: &String| world.find_all(name).filter_map(|it| world.object(it)).all(|it| it.parent().is_some());
-        let numbered = (2..).map(|number| format!("{wish} {number}"));
-        [wish.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
+        let is_root = |object| world.object(object).is_some_and(|it| it.parent().is_none());
+        numbered(wish, " ", |name| !world.find_all(name).any(is_root))
     }
 
     pub(super) fn stand(&mut self, name: &str, point: DVec3, components: &Value) -> Result<GameObject> {

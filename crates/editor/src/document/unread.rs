@@ -104,8 +104,7 @@ impl Document {
             let Some(object) = object.and_then(|object| world.object(object)) else { return };
             let make_id = || {
                 let wish = if object.name().is_empty() { "object" } else { object.name() };
-                let mut wishes = [wish.to_owned()].into_iter().chain((2..).map(|number| format!("{wish}_{number}")));
-                wishes.find(|id| !ids.contains_key(id)).unwrap_or_default()
+                crate::naming::numbered(wish, "_", |id| !ids.contains_key(id))
             };
             *name = match object.get::<FileId>().and_then(FileId::id) {
                 Some(id) => id.to_owned(),

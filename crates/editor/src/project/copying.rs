@@ -6,14 +6,17 @@ use orogen::{Game, MODEL_EXTENSIONS, Model, Result, files};
 
 use super::listing::{file_name, files_below};
 use super::relocation::companions;
+use crate::naming::numbered;
 
 /// Returns an unused path in `folder`: `wish`, with a number appended if needed. No existing file has the same stem.
 pub(crate) fn free_name(folder: &Path, wish: &str) -> PathBuf {
     let (stem, extension) = wish.rsplit_once('.').map_or((wish, String::new()), |(stem, it)| (stem, format!(".{it}")));
     let taken = Vec::from_iter(files::names_in(folder).iter().map(|name| name.to_lowercase()));
-    let is_free = |stem: &String| taken.iter().all(|name| name.split('.').next() != Some(&stem.to_lowercase()));
-    let mut stems = [stem.to_owned()].into_iter().chain((2..).map(|number| format!("{stem} {number}")));
-    folder.join(stems.find(is_free).unwrap_or_default() + &extension)
+    let is_free = |stem: &str| {
+        let stem = stem.to_lowercase();
+        taken.iter().all(|name| !name.strip_prefix(&stem).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+    };
+    folder.join(numbered(stem, " ", is_free) + &extension)
 }
 
 /// Returns the files that a file depends on.
@@ -51,4 +54,15 @@ pub(crate) fn copy_into(folder: &Path, path: &Path) -> Result<PathBuf> {
         files::write_atomic(&copy, &files::read(file)?)?;
     }
     Ok(home.join(inner(&path)))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_with_dots_is_never_one_that_is_taken() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("Alps.v2-part.hdr"), "").unwrap();
+        let free = |wish| super::file_name(&super::free_name(folder.path(), wish));
+        assert_eq!([free("alps.v2-part.flt"), free("alps.v2.flt")], ["alps.v2-part 2.flt", "alps.v2.flt"]);
+    }
 }

@@ -55,8 +55,7 @@ fn vertex_under(world: &World, pointer: &Pointer, counts: impl Fn(ObjectRef) -> 
 }
 
 fn is_selected(desk: &Desk, object: ObjectRef) -> bool {
-    let upwards = std::iter::successors(Some(object), |below| below.world.object(below.parent()?));
-    upwards.into_iter().any(|it| desk.document().selection.contains(it.id()))
+    crate::staging::upwards(object).any(|it| desk.document().selection.contains(it))
 }
 
 impl Transform {
