@@ -129,6 +129,7 @@ fn every_field_of_every_component_can_be_written_back() {
         json!([]),
         &format!(
             "local needs = {{ mesh_renderer = {{ mesh = 'cube' }}, terrain = {{ generate = {{ side = 17 }} }} }}
+            needs.prop = {{ kind = 'pine' }}
             for _, name in {{ {} }} do
                 if name == 'script' or name == 'model' or name == 'prefab' then continue end
                 local part = world.spawn(name):add(name, needs[name])
@@ -149,7 +150,7 @@ fn a_field_set_in_place_is_accepted_and_read_as_it_is_in_a_whole_component() {
     stage.play(
         json!([]),
         &format!(
-            "local needs = {{ mesh_renderer = {{ mesh = 'cube' }} }}
+            "local needs = {{ mesh_renderer = {{ mesh = 'cube' }}, prop = {{ kind = 'pine' }} }}
             local tries = {{ -1, 0, 0.1, 3, 1e39, true, 'none', '50%', '#102030', vector.one, -vector.one, color.rgb(1, 0, 0, 0.5) }}
             self.accepted = 0
             local function compare(make)

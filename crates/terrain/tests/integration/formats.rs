@@ -275,7 +275,9 @@ fn voids_are_filled_with_no_pit_or_spike() {
         let found =
             read("N00E000.hgt", hgt(101, |column, row| if is_void(column, row) { marker } else { slope(column, row) }))
                 .unwrap();
-        assert!(found.notes.contains(&format!("filled from the ground around them: {} of", (2 * radius + 1).pow(2))));
+        // Only a large share of voids is worth a note.
+        let note = format!("filled from the ground around them: {} of", (2 * radius + 1).pow(2));
+        assert_eq!(found.notes.contains(&note), radius == 25);
         // The smoothest sheet over a hole in a plane is that plane, here in whole metres.
         let errors = grid(101, 101, |column, row| (found.map.level(column, row) - f32::from(slope(column, row))).abs());
         assert!(
