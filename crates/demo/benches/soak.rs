@@ -1,7 +1,7 @@
 //! Plays 100,000 frames of the demo, and fails if CPU or GPU memory grows. The frames cover its weather, its deer,
 //! scene switches, spawning and destroying, and flights over ground that is streamed in.
 //!
-//! `cargo bench --workspace --bench soak`
+//! `cargo test --workspace --bench soak`
 
 use std::collections::VecDeque;
 
