@@ -1,6 +1,6 @@
 //! Viewport state that is not part of the scene: hidden and locked objects, previews, and a prefab's lighting.
 
-use orogen::{Animation, Animator, GameObject, LayerMask, ObjectRef, ParticleSystem, Scenes, World};
+use orogen::{Animation, Animator, GameObject, LayerMask, ObjectRef, ParticleSystem, Scenes, Terrain, World};
 use rustc_hash::FxHashSet;
 
 use crate::desk::Desk;
@@ -51,6 +51,12 @@ impl Staging {
     pub fn is_in_reach(&self, object: ObjectRef) -> bool {
         (self.hidden.is_empty() && self.locked.is_empty())
             || !upwards(object).any(|it| self.hidden.contains(&it) || self.locked.contains(&it))
+    }
+
+    /// Whether a click in the viewport stops at the object. Locked ground stops it too, so that the roads on that
+    /// ground can be selected, and the objects behind a hill cannot.
+    pub fn stops_clicks(&self, object: ObjectRef) -> bool {
+        self.is_in_reach(object) || object.has::<Terrain>() && !upwards(object).any(|it| self.hidden.contains(&it))
     }
 
     /// Returns the layers that the editor's camera draws. During rendering, hidden objects are moved to the last layer,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Color32, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, vec2};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
-use orogen::{Biome, Encoding, Ground, HeightScale, ReadOptions, Region, Result, Terrain, TerrainSurface, files};
+use orogen::{Biome, Encoding, Ground, ReadOptions, Region, Result, Terrain, TerrainSurface, files};
 use serde_json::{Value, json};
 
 use super::job;
@@ -68,8 +68,7 @@ fn read(desk: &mut Desk, file: PathBuf, encoding: Option<Encoding>) {
     let (assets, path) = (desk.world().assets.clone(), file.clone());
     let load = move || Ok(Terrain::load(&assets, &path, ReadOptions { encoding, samples: None }));
     job::start(desk, format!("Reading {}", file_name(&file)), load, move |desk, terrain: Result<Terrain>| {
-        let is_survey =
-            terrain.as_ref().is_ok_and(|it| matches!(it.heightmap.get().scale(), HeightScale::Elevation { .. }));
+        let is_survey = terrain.as_ref().is_ok_and(|it| it.heightmap.get().scale().is_elevation());
         let data = terrain.map(|terrain| {
             let surface = terrain.whole_surface();
             Data { crop: whole(&surface), terrain, surface, origin: None, map: None, heights: [0.0; 2] }

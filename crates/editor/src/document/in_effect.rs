@@ -37,7 +37,7 @@ impl Document {
         let [layers, scatter] = [reflect::Value::of(&*terrain.layers_in_use())?, reflect::Value::of(&scatter)?];
         let (layers, scatter) =
             links::scope(self.links(), || layers.to_json().and_then(|it| Ok((it, scatter.to_json()?))))?;
-        let is_survey = matches!(terrain.heightmap.get().scale(), orogen::HeightScale::Elevation { .. });
+        let is_survey = terrain.heightmap.get().scale().is_elevation();
         let range = if is_survey { [bounds.min.y, bounds.max.y] } else { [0.0, bounds.half_size().x / 5.0] };
         Ok(json!({
             "layers": layers, "scatter": scatter, "cell_size": cell.to_array(), "height_range": range,

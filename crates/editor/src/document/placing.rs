@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::{DVec3, Quat, Vec3};
 use orogen::{Aabb, AnyHandle, AssetType, Assets, AudioClip, Camera, Error, GameObject, Ground, Heightmap};
-use orogen::{Asset, Handle, HeightScale};
+use orogen::{Asset, Handle};
 use orogen::{
     MODEL_EXTENSIONS, Material, MeshRenderer, Model, Prefab, Result, ScriptFile, Terrain, Texture, World, files,
 };
@@ -134,7 +134,7 @@ impl Document {
                 }
                 FileUse::Sound => document.spawn(&name, point, &json!({"audio_source": {"clip": path}}))?,
                 FileUse::Heightmap => {
-                    let is_survey = |map: Handle<Heightmap>| matches!(map.get().scale(), HeightScale::Elevation { .. });
+                    let is_survey = |map: Handle<Heightmap>| map.get().scale().is_elevation();
                     let refine = asset.downcast().is_some_and(is_survey).then(|| json!({}));
                     document.add_terrain(&name, point, &json!({"heightmap": path, "refine": refine}))?
                 }

@@ -316,7 +316,7 @@ fn select(desk: &mut Desk, staging: &mut Staging, area: Rect, icons: &[(GameObje
     let near = icons.iter().filter(|(_, middle)| middle.distance(at) < 13.0);
     let icon = near.min_by(|a, b| a.1.distance(at).total_cmp(&b.1.distance(at))).map(|(object, _)| *object);
     let part = icon.or_else(|| {
-        let (object, point) = pick::anything(world, lens.position, lens.ray(at), |it| staging.is_in_reach(it))?;
+        let (object, point) = pick::anything(world, lens.position, lens.ray(at), |it| staging.stops_clicks(it))?;
         world.get::<Terrain>(object).and_then(|_| pick::earthwork_at(world, point)).or(Some(object))
     });
     let part = part.and_then(|part| saved_owner(world.object(part).filter(|it| staging.is_in_reach(*it))?));

@@ -30,8 +30,18 @@ fn meets([a, b, c]: [Vec3A; 3], from: Vec3A, way: Vec3A) -> Option<f32> {
 
 /// Returns the nearest terrain along a ray, and the hit point. With `fills_holes`, a hole counts as ground.
 pub(crate) fn ground(world: &World, from: DVec3, way: Vec3, fills_holes: bool) -> Option<(GameObject, DVec3)> {
+    ground_among(world, from, way, fills_holes, |_| true)
+}
+
+fn ground_among(
+    world: &World,
+    from: DVec3,
+    way: Vec3,
+    fills_holes: bool,
+    counts: impl Fn(ObjectRef) -> bool,
+) -> Option<(GameObject, DVec3)> {
     let hits = world.each::<Terrain>().filter_map(|(id, terrain)| {
-        let to_world = world.object(id).filter(ObjectRef::is_active)?.precise_matrix();
+        let to_world = world.object(id).filter(|it| it.is_active() && counts(*it))?.precise_matrix();
         let to_local = Some(to_world.inverse()).filter(DAffine3::is_finite)?;
         let surface = if fills_holes { terrain.surface().without_holes() } else { terrain.surface() };
         let hit =
@@ -59,14 +69,15 @@ pub(crate) fn earthwork_at(world: &World, point: DVec3) -> Option<GameObject> {
     widths.filter(covers).map(|(id, _)| id).last()
 }
 
-/// Returns the nearest terrain, or mesh that `counts`, along a ray, and the hit point. `way` must be a unit vector.
+/// Returns the nearest terrain or mesh that `counts` along a ray, and the hit point. `way` must be a unit vector.
 pub(crate) fn anything(
     world: &World,
     from: DVec3,
     way: Vec3,
     counts: impl Fn(ObjectRef) -> bool,
 ) -> Option<(GameObject, DVec3)> {
-    let mut nearest = ground(world, from, way, false).map(|(object, point)| (object, point.distance(from) as f32));
+    let mut nearest =
+        ground_among(world, from, way, false, &counts).map(|(object, point)| (object, point.distance(from) as f32));
     let mut boxes = FxHashMap::default();
     for (id, MeshRenderer { mesh, .. }) in world.each() {
         let Some(object) = world.object(id).filter(|object| counts(*object)) else { continue };

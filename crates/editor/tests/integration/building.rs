@@ -256,6 +256,19 @@ fn a_corner_snaps_to_a_corner_and_what_is_locked_or_hidden_is_out_of_reach() {
 }
 
 #[test]
+fn a_click_passes_through_hidden_ground_but_not_through_locked_ground() {
+    let project = Project::new();
+    project.write("main.json", &crate::SCENE.replace("[4, 7, 0]", "[4, -1, 0]"));
+    let mut user = Unseen::open(&project);
+    for (key, reached) in [("l", &[][..]), ("h", &["lever"])] {
+        user.click("land");
+        user.key(key);
+        user.click_at(user.on_screen(vec3(4.0, -1.0, 0.0)));
+        assert_eq!(user.selected(), reached, "{key}");
+    }
+}
+
+#[test]
 fn previews_change_nothing_and_curves_graphs_and_the_hud_are_edited_by_dragging() {
     let (project, mut user) = opened();
     user.choose(&["Create", "Effect", "Sparks"]);
