@@ -45,7 +45,7 @@ impl Climate {
     pub fn of(whole: &TerrainSurface, scale: HeightScale, latitude: Option<f64>, sea_level: Option<f32>) -> Self {
         let bounds = whole.bounds();
         let (lowest, highest, latitude) = (bounds.min.y, bounds.max.y, latitude.unwrap_or(45.0) as f32);
-        let (tree_line, belt) = if matches!(scale, HeightScale::Elevation { .. }) {
+        let (tree_line, belt) = if scale.is_elevation() {
             // The tree line is constant through the tropics, and falls to sea level near 72°. It is higher inside a
             // large massif.
             let by_latitude =

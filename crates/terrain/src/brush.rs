@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{DAffine3, DVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{Asset, AssetId, Error, GameObject, Handle, Origin, Result, World};
 use orogen_scene::Aabb;
 
+use crate::dab::Dab;
 use crate::ground::active_terrains;
 use crate::paged::PagedBrush;
 use crate::{Mask, Region, Terrain, TerrainSurface};
@@ -131,6 +132,40 @@ impl Brush {
         let [first, last] = [covered.min, covered.max].map(|corner| surface.in_samples(corner.xz().as_dvec2()));
         let [first, last] = [first.floor(), last.ceil()].map(|at| at.as_uvec2().min(surface.size() - 1));
         Some(Region { first, last })
+    }
+
+    /// Computes the brush's weights on a mask of this size. Pixels outside the runs have a weight of 0.
+    pub fn dab(&self, touch: &TouchedTerrain, size: UVec2) -> Dab {
+        let TouchedTerrain { surface, to_world, .. } = touch;
+        let cells = surface.size() - 1;
+        let region = touch.region.on_grid(cells, size);
+        let sample = |pixel| (Mask::middle_of(pixel, size) * cells.as_vec2()).as_dvec2();
+        let (columns, rows) = (region.first.x..region.last.x + 1, region.first.y..region.last.y + 1);
+        let mut dab = Dab::empty(size, region);
+
+        if to_world.matrix3.y_axis.xz() != DVec2::ZERO {
+            // On a tilted terrain, a pixel's world X and Z depend on its height.
+            let weight = |pixel| self.weight(to_world.transform_point3(surface.at_sample(sample(pixel), 0).0).xz());
+            for y in rows {
+                dab.push(region.first.with_y(y), columns.clone().map(|x| weight(UVec2::new(x, y)) as f32));
+            }
+            return dab;
+        }
+        // Otherwise the position is separable: a term for the column plus a term for the row.
+        let local = |index| surface.origin.xz() + sample(UVec2::splat(index)) * surface.step.xz();
+        let across: Vec<_> = columns.map(|x| to_world.matrix3.x_axis.xz() * local(x).x).collect();
+        for y in rows {
+            let (down, origin) = (to_world.matrix3.z_axis.xz() * local(y).y, to_world.translation.xz());
+            let point = move |across: &DVec2| across + down + origin;
+            let is_covered = |across: &DVec2| self.may_cover(point(across));
+            let Some(start) = across.iter().position(is_covered) else { continue };
+            let run = &across[start..=across.iter().rposition(is_covered).unwrap_or(start)];
+            dab.push(
+                UVec2::new(region.first.x + start as u32, y),
+                run.iter().map(move |it| self.weight(point(it)) as f32),
+            );
+        }
+        dab
     }
 }
 

@@ -3,17 +3,16 @@
 //! Rivers follow the stream power law, solved implicitly as by Braun and Willett (2013). A round is therefore stable at
 //! any strength, and takes time linear in the number of samples.
 
-use glam::{IVec2, Vec2, Vec3Swizzles};
+use glam::{IVec2, Vec2};
 use orogen_core::progress::Task;
-use orogen_core::{Component, Error, Result};
+use orogen_core::{Error, Result};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::noise::hash;
-use crate::{Region, Terrain};
 
-/// How a terrain is [eroded](Terrain::erode).
+/// How a terrain is [eroded](crate::Terrain::erode).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Erosion {
@@ -33,39 +32,27 @@ impl Default for Erosion {
     }
 }
 
-impl Terrain {
-    /// Erodes the terrain in its local space. As with [sculpting](crate::Sculpt), its heightmap is replaced by a copy
-    /// in metres. The same settings always give the same ground.
-    pub fn erode(&mut self, erosion: Erosion) -> Result {
-        let Erosion { rounds, water, talus_angle, seed } = erosion;
+impl Erosion {
+    pub(crate) fn check(self) -> Result {
+        let Self { rounds, water, talus_angle, .. } = self;
         if !(rounds <= 1000 && (0.0..=1000.0).contains(&water) && (0.0..=90.0).contains(&talus_angle)) {
             return Err(Error::new(format!(
-                "cannot erode with {erosion:?}: `rounds` and `water` must be 0 to 1,000, and `talus_angle` 0 to 90"
+                "cannot erode with {self:?}: `rounds` and `water` must be 0 to 1,000, and `talus_angle` 0 to 90"
             )));
         }
-        self.check().map_err(Error::new)?;
-        if self.heightmap.get().mosaic.is_some() {
-            return Err(Error::new("a folder of tiles cannot be eroded"));
-        }
-        let shared = self.heightmap.clone();
-        self.make_editable();
-        if self.heightmap == shared {
-            self.heightmap = shared.duplicate();
-        }
-        let cell = self.whole_surface().step.xz().as_vec2();
-        self.heightmap.edit(|heightmap| {
-            let all = Region::of_size(heightmap.size());
-            let heights = all.samples().map(|at| heightmap.level(at.x, at.y)).collect();
-            let mut land = Land { size: heightmap.size().as_ivec2(), cell, heights };
-            let task = Task::new("eroding terrain", rounds.into());
-            for round in 0..rounds {
-                land.cut_rivers(0.03 * water, hash(IVec2::splat(round as i32), seed));
-                land.slide(f64::from(talus_angle).to_radians().tan() as f32);
-                task.advance(1);
-            }
-            heightmap.set_levels(all, &land.heights);
-        });
         Ok(())
+    }
+
+    /// Erodes a grid of heights, which are in metres and row by row.
+    pub(crate) fn eroded(self, size: IVec2, cell: Vec2, heights: Vec<f32>) -> Vec<f32> {
+        let mut land = Land { size, cell, heights };
+        let task = Task::new("eroding terrain", self.rounds.into());
+        for round in 0..self.rounds {
+            land.cut_rivers(0.03 * self.water, hash(IVec2::splat(round as i32), self.seed));
+            land.slide(f64::from(self.talus_angle).to_radians().tan() as f32);
+            task.advance(1);
+        }
+        land.heights
     }
 }
 

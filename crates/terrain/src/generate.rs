@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::heightmap::to_levels;
 use crate::noise::noise;
-use crate::{Erosion, Heightmap, Terrain};
+use crate::{Erosion, Heightmap, Region};
 
 /// A generated and eroded mountain valley. Its heightmap counts as an image, and suits a `height_range` of a fifth of
 /// its width.
@@ -85,12 +85,13 @@ impl Landscape {
     /// Generates and erodes the ground.
     fn levels(self) -> Result<Levels> {
         let Self { side, seed, erosion } = self;
-        let height = side.saturating_sub(1) as f32 / 5.0;
-        let mut terrain =
-            Terrain { height_range: Some([0.0, height]), ..Terrain::new(Heightmap::generate(side, seed)?) };
-        terrain.erode(erosion)?;
-        let eroded = terrain.heightmap.get();
-        Ok(Levels(to_levels(UVec2::splat(side), |column, row| eroded.level(column, row) / height)))
+        let (land, size) = (Heightmap::generate(side, seed)?, UVec2::splat(side));
+        erosion.check()?;
+        // The cells are 1 m wide.
+        let height = (side - 1) as f32 / 5.0;
+        let metres = |at: UVec2| (f64::from(land.level(at.x, at.y)) * (f64::from(height) / 65535.0)) as f32;
+        let eroded = erosion.eroded(size.as_ivec2(), Vec2::ONE, Region::of_size(size).samples().map(metres).collect());
+        Ok(Levels(to_levels(size, |column, row| eroded[(row * side + column) as usize] / height)))
     }
 }
 

@@ -43,6 +43,11 @@ impl HeightScale {
     pub(crate) fn metres(cell_size: Option<DVec2>) -> Self {
         Self::Elevation { cell_size, unit: 1.0, offset: 0.0 }
     }
+
+    /// Whether the values are real elevations, and not the levels of an image.
+    pub fn is_elevation(self) -> bool {
+        matches!(self, Self::Elevation { .. })
+    }
 }
 
 /// A grid of heights with the values that its file stores, and any voids filled. A

@@ -146,6 +146,21 @@ impl Mask {
         self.pixel((place * self.size.as_vec2()).as_uvec2())
     }
 
+    /// Returns a dab that covers the whole region of `dab`. Each of its values is `value(pixel, the dab's value)`.
+    pub(crate) fn combined(&self, dab: &Dab, value: impl Fn(f32, f32) -> f32) -> Dab {
+        let (mut combined, mut runs) = (Dab::empty(dab.size, dab.region), dab.runs().peekable());
+        let mut row = vec![0.0; dab.region.size().x as usize];
+        for y in dab.region.first.y..=dab.region.last.y {
+            row.fill(0.0);
+            if let Some((first, run)) = runs.next_if(|(first, _)| first.y == y) {
+                row[(first.x - dab.region.first.x) as usize..][..run.len()].copy_from_slice(run);
+            }
+            let first = dab.region.first.with_y(y);
+            combined.push(first, self.run(first, row.len()).zip(&row).map(|(pixel, own)| value(pixel, *own)));
+        }
+        combined
+    }
+
     /// Sets each pixel of a dab to `value(old value, the dab's value)`.
     pub(crate) fn change(&mut self, dab: &Dab, value: impl Fn(f32, f32) -> f32) {
         /// The pixels that are rounded together with SIMD, or skipped together if none of them changes.

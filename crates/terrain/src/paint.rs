@@ -65,7 +65,7 @@ impl Paint for World {
             // The other painted layers shrink in proportion, as the rule-based ones do.
             let (kept, mut factors) = (|old, weight| (1.0 - added(old, weight)) / (1.0 - old).max(1e-6), None);
             for other in maps.iter().filter(|map| **map != own) {
-                let factors = factors.get_or_insert_with(|| dab.combined(&own.get(), kept));
+                let factors = factors.get_or_insert_with(|| own.get().combined(&dab, kept));
                 other.edit(|map| map.change(factors, |old, factor| old * factor));
             }
             own.edit(|map| map.change(&dab, added));
@@ -154,7 +154,7 @@ fn dabs(
     for touch in brush.checked(world)? {
         match PagedBrush::weights(&brush, &touch, offset) {
             Some(stroke) => dabs.1.push(stroke),
-            None => dabs.0.push((touch.id, Dab::new(&brush, &touch, size_for(touch.terrain)))),
+            None => dabs.0.push((touch.id, brush.dab(&touch, size_for(touch.terrain)))),
         }
     }
     Ok(dabs)

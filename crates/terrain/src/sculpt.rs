@@ -1,13 +1,13 @@
-//! Reshaping the ground with a round brush.
+//! Reshaping the ground, with a round brush or by eroding all of it.
 
 use glam::{DVec3, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
-use orogen_core::{Error, Result, World};
+use orogen_core::{Component, Error, Result, World};
 
 use crate::brush::{Brush, TouchedTerrain, unshared};
 use crate::erosion::eroded_patch;
 use crate::noise::noise;
 use crate::paged::PagedBrush;
-use crate::{BrushShape, Ground};
+use crate::{BrushShape, Erosion, Ground, Region, Terrain};
 
 /// What a stroke does at the middle of the brush. It fades smoothly to nothing at the rim.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -160,4 +160,28 @@ fn moves(
     };
     // A terrain that is turned on its side cannot be raised.
     (rise.abs() > 1e-6).then(|| region.samples().enumerate().map(moved))
+}
+
+impl Terrain {
+    /// Erodes the terrain in its local space. As with [sculpting](Sculpt), its heightmap is replaced by a copy in
+    /// metres. The same settings always give the same ground.
+    pub fn erode(&mut self, erosion: Erosion) -> Result {
+        erosion.check()?;
+        self.check().map_err(Error::new)?;
+        if self.heightmap.get().mosaic.is_some() {
+            return Err(Error::new("a folder of tiles cannot be eroded"));
+        }
+        let shared = self.heightmap.clone();
+        self.make_editable();
+        if self.heightmap == shared {
+            self.heightmap = shared.duplicate();
+        }
+        let cell = self.whole_surface().step.xz().as_vec2();
+        self.heightmap.edit(|heightmap| {
+            let all = Region::of_size(heightmap.size());
+            let heights = all.samples().map(|at| heightmap.level(at.x, at.y)).collect();
+            heightmap.set_levels(all, &erosion.eroded(heightmap.size().as_ivec2(), cell, heights));
+        });
+        Ok(())
+    }
 }

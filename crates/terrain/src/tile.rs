@@ -2,11 +2,12 @@
 
 use glam::{IVec2, UVec2, Vec2};
 
-use crate::paged::{GroundAttributes, Page, PageId, Pages, Painted};
+use crate::grid::{PAGE_CELLS, PageId};
+use crate::paged::{GroundAttributes, Page, Pages, Painted};
 use crate::{Heightmap, Patch, Region, TerrainSurface};
 
 /// The cells along each side of a tile.
-pub const TILE_CELLS: u32 = 64;
+pub const TILE_CELLS: u32 = PAGE_CELLS;
 /// The samples along each side of a tile. Neighbours share their edge.
 pub const TILE_SAMPLES: u32 = TILE_CELLS + 1;
 

@@ -4,7 +4,6 @@
 //! theirs, and [`metadata`] then works out the ground size and the height unit, the same way for every format.
 
 mod asc;
-mod crop;
 mod exr;
 mod gdal_xml;
 mod headed;

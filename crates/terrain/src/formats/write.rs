@@ -23,7 +23,7 @@ impl Heightmap {
     pub fn export(&self, path: impl AsRef<Path>) -> Result<Option<[f32; 2]>> {
         let path = path.as_ref();
         let [a, b] = self.level_range().map(|level| self.natural(level));
-        let range = matches!(self.scale(), HeightScale::Elevation { .. }).then_some([a.min(b), a.max(b)]);
+        let range = self.scale().is_elevation().then_some([a.min(b), a.max(b)]);
         let words = || self.words(range.unwrap_or([0.0, 1.0]));
         let (bytes, range) = match files::extension(path).as_str() {
             "png" => (self.png(words()), range),

@@ -7,8 +7,9 @@ use glam::{DAffine3, DVec2, DVec3, IVec2, Mat2, UVec2, Vec2, Vec2Swizzles, Vec3,
 use orogen_core::Handle;
 use orogen_scene::Image;
 
+use crate::grid::PageId;
 use crate::noise::{bilinear, smoothstep, tiling};
-use crate::paged::{Page, PageId, Pages, Painted, Plane};
+use crate::paged::{Page, Pages, Painted, Plane};
 use crate::rect::CORNERS;
 use crate::{Mask, Terrain, TerrainLayer, TerrainSurface};
 

@@ -23,7 +23,7 @@ pub(crate) fn standard_layers(surface: &TerrainSurface, scale: HeightScale) -> V
     // `relief` has a lower bound, so that the highest few metres of a plain don't get the layers of a summit.
     let span = surface.relief() as f32;
     let at = |share: f32| Some(lowest + share * span);
-    let is_real = matches!(scale, HeightScale::Elevation { .. });
+    let is_real = scale.is_elevation();
     let least = if is_real { LOWEST_SNOW.max(lowest + 600.0) } else { f32::MIN };
     let snow_line = (lowest + 0.55 * span).max(highest_tenth(surface) - 0.02 * span).max(least);
 

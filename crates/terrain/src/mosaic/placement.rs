@@ -8,10 +8,11 @@ use orogen_core::Error;
 use super::cog::BLOCK;
 use super::{Mosaic, Raster, Tile};
 use crate::geo::{Ellipsoid, Georeference, Projection};
+use crate::grid::Grid;
 use crate::lru::Lru;
-use crate::paged::{Grid, Request, Sampled};
 use crate::rect::{CORNERS, extent_of, overlap};
 use crate::resample::{DataSample, Window};
+use crate::sampling::{LEAST_CELL_WITH_LAKES, Request, Sampled};
 use crate::{LatLon, Region};
 
 /// One sample in this many along each axis is projected exactly, and those in between are interpolated.
@@ -186,7 +187,7 @@ impl Placement {
         for (number, tile) in raster.tiles.iter().enumerate() {
             self.fill(&mut window, (index as u32, number as u32), tile, overview);
         }
-        if raster.cell() >= crate::paged::LEAST_CELL_WITH_LAKES {
+        if raster.cell() >= LEAST_CELL_WITH_LAKES {
             window.find_lakes();
         }
         sampled.add(request, raster.cell(), |at| {

@@ -11,9 +11,10 @@ use glam::{DVec2, IVec2};
 use orogen_core::{Asset, AssetFile, Assets, Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{PAGE_CELLS, Painted};
+use super::Painted;
 use crate::Revision;
 use crate::edits::EditHistory;
+use crate::grid::PAGE_CELLS;
 
 const SIDE: i32 = PAGE_CELLS as i32;
 const WORDS: usize = (SIDE * SIDE) as usize;

@@ -7,7 +7,6 @@
 //! Level 0 is the real ground. Each level above has cells twice as wide, and is used for distant drawing and long rays.
 
 mod brushes;
-mod grid;
 mod ground_edits;
 mod natural;
 mod page;
@@ -22,20 +21,20 @@ use std::sync::Arc;
 use glam::{DVec2, IVec2, UVec2, Vec2};
 
 pub(crate) use brushes::PagedBrush;
-pub(crate) use grid::{Grid, MOST_CELLS, PAGE_CELLS, PageId};
 pub use ground_edits::GroundEdits;
 pub(crate) use ground_edits::{EditKey, EditPage, Plane};
 pub(crate) use page::{GroundAttributes, Page};
 pub(crate) use painted::Painted;
 pub use refine::Refine;
-pub(crate) use source::{Request, Sampled};
 pub use state::GroundState;
-pub(crate) use state::{GroundKey, LEAST_CELL_WITH_LAKES, report_failures};
+pub(crate) use state::{GroundKey, report_failures};
 
 use crate::edits::EditHistory;
+use crate::grid::{Grid, PAGE_CELLS, PageId};
 use crate::lru::Lru;
 use crate::mosaic::Placement;
 use crate::noise::bilinear;
+use crate::sampling::Request;
 use crate::splines::Earthworks;
 use crate::{PATCH_CELLS, Patch, Revision};
 use natural::Natural;

@@ -10,10 +10,12 @@ use glam::{IVec2, Vec2, Vec3};
 
 use super::page::{APRON, SAMPLES, SIDE};
 use super::refine::{Base, Octave};
-use super::source::{Request, Source};
-use super::{Grid, GroundAttributes, PAGE_CELLS, Page, PageId, Refine};
+use super::source::Source;
+use super::{GroundAttributes, Page, Refine};
+use crate::grid::{Grid, PAGE_CELLS, PageId};
 use crate::lru::Lru;
 use crate::noise::smoothstep;
+use crate::sampling::Request;
 
 /// The side of the scratch grid that a page is computed in. Slopes need one extra sample on every side.
 const WORK: usize = SIDE as usize + 2;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{IVec2, UVec2, Vec2};
 
-use super::PAGE_CELLS;
 use crate::PATCH_CELLS;
+use crate::grid::PAGE_CELLS;
 
 /// The samples that a page holds beyond each edge. With these, its children can be computed from it alone.
 pub(super) const APRON: i32 = 3;

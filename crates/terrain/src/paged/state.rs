@@ -10,14 +10,12 @@ use super::natural::Natural;
 use super::source::Source;
 use super::{GroundEdits, Pages, Painted, Plane, Refine};
 use crate::edits::EditHistory;
+use crate::grid::PAGE_CELLS;
 use crate::lru::Lru;
 use crate::mosaic::Placement;
+use crate::sampling::LEAST_CELL_WITH_LAKES;
 use crate::splines::Earthworks;
-use crate::{HeightScale, Heightmap, Region, Revision, Terrain, TerrainSurface};
-
-/// The smallest cell size, in metres, at which lakes are detected. In finer data, level ground may be a field or a
-/// roof.
-pub(crate) const LEAST_CELL_WITH_LAKES: f64 = 8.0;
+use crate::{Heightmap, Region, Revision, Terrain, TerrainSurface};
 
 /// Everything that the natural ground depends on.
 #[derive(Clone, Copy, PartialEq)]
@@ -148,7 +146,7 @@ fn natural(
             (Source::Tiles(Placement::new(mosaic.clone(), origin, budget / 4)), mosaic.range, budget / 8 * 5)
         }
         None => {
-            let is_survey = matches!(map.scale(), HeightScale::Elevation { .. });
+            let is_survey = map.scale().is_elevation();
             let has_lakes = is_survey && whole.step.x.max(whole.step.z) >= LEAST_CELL_WITH_LAKES;
             let surface = whole.clone().without_holes();
             (Source::Whole { surface, has_lakes }, [bounds.min.y, bounds.max.y], budget / 8 * 7)
@@ -206,7 +204,7 @@ impl Pages {
             (None, None) => Vec::new(),
             (Some(only), None) | (None, Some(only)) => {
                 let firsts = only.corners().map(|first| first + grid.anchor.as_ivec2());
-                firsts.map(|first| on_grid(first, first + super::PAGE_CELLS as i32)).collect()
+                firsts.map(|first| on_grid(first, first + PAGE_CELLS as i32)).collect()
             }
         };
         regions.extend(self.earthworks.differences(&earlier.earthworks).map(|place| grid.region_of(place)));

@@ -9,9 +9,10 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec2, Quat, UVec2, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::Handle;
 
+use crate::grid::PageId;
 use crate::layers::{Cover, GroundPoint, Siting};
 use crate::noise::{Random, hash};
-use crate::paged::{PageId, Plane};
+use crate::paged::Plane;
 use crate::{Mask, Region, Revision, Rule, Solid, Terrain, TerrainSurface};
 
 /// One scattered thing, in its terrain's own space.

@@ -11,8 +11,9 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::pools::Pool;
-use crate::paged::{Painted, Request};
+use crate::paged::Painted;
 use crate::rect::{extent_of, overlap};
+use crate::sampling::Request;
 
 /// The farthest, in metres, that a bank extends from an edge. It steepens to meet the ground within that distance.
 const BANK_REACH: f64 = 40.0;

@@ -2,10 +2,10 @@
 
 use glam::{DVec2, IVec2, UVec2};
 
-use crate::{Region, TILE_CELLS};
+use crate::Region;
 
 /// The cells along each side of a page. A page is drawn as one [tile](crate::Tile).
-pub(crate) const PAGE_CELLS: u32 = TILE_CELLS;
+pub(crate) const PAGE_CELLS: u32 = 64;
 
 /// The cell size, in metres, up to which levels are derived from coarser levels. Coarser data raises it. Land is
 /// invented this far from the data.
