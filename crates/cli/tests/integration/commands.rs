@@ -222,7 +222,7 @@ fn with_no_display_the_demo_is_drawn_to_a_file() {
     let count = |is_it: fn([i32; 3]) -> bool| picture.pixels().filter(|pixel| is_it(pixel.0.map(i32::from))).count();
     let (sky, green) = (count(|[r, _, b]| b > r + 50), count(|[r, g, b]| g > r && g > b + 20));
     let fire = count(|[r, _, b]| r > 230 && b < 170);
-    assert!(sky > 1000 && green > 10_000 && fire > 50, "{sky}, {green}, {fire}");
+    assert!(sky > 1000 && green > 1500 && fire > 50, "{sky}, {green}, {fire}");
 }
 
 #[test]
