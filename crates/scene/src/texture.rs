@@ -24,7 +24,7 @@ pub struct Texture {
     /// Whether smaller copies are used at a distance, so that it doesn't shimmer. Default: true.
     pub mipmaps: bool,
     /// The most samples taken along a slanted surface, from 1 to 16. It needs `linear` filtering
-    /// and mipmaps. Default: 8, or 1 on the software driver.
+    /// and mipmaps. The software driver treats 8 or less as 1. Default: 8.
     #[schemars(range(min = 1, max = 16))]
     pub anisotropy: Option<u16>,
     /// What lies beyond the edges, along u and along v. Default: `repeat` for both.

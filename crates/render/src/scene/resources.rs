@@ -231,10 +231,9 @@ impl Resources {
         self.textures.image(recorder, grain, Role::Data).expect("the grain is a sound image").0
     }
 
-    /// Returns a sampler. On the software driver it has no anisotropy, as is the default for any texture there.
     pub fn sampler(&mut self, gpu: &Gpu, address: Address, anisotropy: u16) -> wgpu::Sampler {
-        let anisotropy = (!gpu.is_software()).then_some(anisotropy);
-        self.textures.sampler(gpu, &Texture { address: [address; 2], anisotropy, ..Texture::default() })
+        self.textures
+            .sampler(gpu, &Texture { address: [address; 2], anisotropy: Some(anisotropy), ..Texture::default() })
     }
 
     /// The bindings of a built-in surface, with textures in some of its slots.

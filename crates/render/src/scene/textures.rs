@@ -173,10 +173,14 @@ impl Textures {
     }
 
     pub fn sampler(&mut self, gpu: &Gpu, texture: &Texture) -> wgpu::Sampler {
+        const DEFAULT_ANISOTROPY: u16 = 8;
+
         let Texture { filter, mipmaps, address, .. } = *texture;
-        // The software driver's anisotropic filter frays the edges of a magnified texture.
-        let asked = texture.anisotropy.unwrap_or(if gpu.is_software() { 1 } else { 8 });
-        let anisotropy = if filter == Filter::Linear && mipmaps { asked.clamp(1, 16) } else { 1 };
+        let asked = texture.anisotropy.unwrap_or(DEFAULT_ANISOTROPY);
+        // The software driver's anisotropic filter frays the edges of a magnified texture, and can take minutes over one
+        // triangle that is seen edge on.
+        let is_wanted = !gpu.is_software() || asked > DEFAULT_ANISOTROPY;
+        let anisotropy = if is_wanted && filter == Filter::Linear && mipmaps { asked.clamp(1, 16) } else { 1 };
         let make = || {
             let [address_mode_u, address_mode_v] = address.map(|address| match address {
                 Address::Repeat => wgpu::AddressMode::Repeat,
