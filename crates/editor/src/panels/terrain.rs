@@ -155,10 +155,10 @@ fn layers(ui: &mut Ui, desk: &mut Desk, brushes: &mut Brushes) {
     let chosen = names.iter().position(|name| *name == brushes.layer).unwrap_or(0);
     brushes.layer = names.get(choose(ui, &names, chosen)).cloned().unwrap_or_default();
     let looks = [Look::Grass, Look::Rock, Look::Sand, Look::Snow, Look::Soil, Look::Gravel, Look::Forest];
-    if let Some(look) = offer(ui, "Add a layer", looks.map(|look| (format!("{look:?}"), look))) {
-        if let Some(name) = report(desk.document_mut().add_layer(look)) {
-            brushes.layer = name;
-        }
+    if let Some(look) = offer(ui, "Add a layer", looks.map(|look| (format!("{look:?}"), look)))
+        && let Some(name) = report(desk.document_mut().add_layer(look))
+    {
+        brushes.layer = name;
     }
 }
 
@@ -203,11 +203,10 @@ fn scatter(ui: &mut Ui, desk: &mut Desk, brushes: &mut Brushes) {
             desk.later(|desk| paint_as_scatter(desk, file));
         }
         for (label, is_painted) in [("Add a kind to paint", true), ("Add a kind everywhere", false)] {
-            if let Some((prop, density)) = offer(ui, label, named_props()) {
-                if let Some(kind) = report(desk.document_mut().add_scatter(Scatter::of_prop(prop, density), is_painted))
-                {
-                    brushes.kind = kind;
-                }
+            if let Some((prop, density)) = offer(ui, label, named_props())
+                && let Some(kind) = report(desk.document_mut().add_scatter(Scatter::of_prop(prop, density), is_painted))
+            {
+                brushes.kind = kind;
             }
         }
     });
