@@ -43,7 +43,7 @@ end
 -- "use_item" is "Use item", and "ShiftLeft" is "Shift Left".
 local function title(name: string): string
 	local words = name:gsub("^Key", ""):gsub("^Digit", ""):gsub("_", " "):gsub("(%l)(%u)", "%1 %2")
-	return words:sub(1, 1):upper() .. words:sub(2)
+	return (words:gsub("^%l", string.upper))
 end
 
 local function add_row(self: Self, label: string, action: string, places: { number })
@@ -108,8 +108,7 @@ function Options.on_change(self: Self, control: any)
 		local width, height = control.hud_dropdown.value:match("(%d+) × (%d+)")
 		graphics.window_size = vector.create(tonumber(width) or 1280, tonumber(height) or 720, 0)
 	elseif control.name == "quality" then
-		local quality = control.hud_dropdown.value:lower()
-		graphics.quality = if quality == "automatic" then nil else quality
+		graphics.quality = if control.hud_dropdown.value == "Automatic" then nil else control.hud_dropdown.value:lower()
 	elseif control.name == "render_scale" then
 		graphics.render_scale = control.hud_slider.value
 	elseif table.find(BUSES, control.name) then

@@ -15,8 +15,9 @@ function Hud.start(self: Hud)
 	end)
 	world.on("notice", function(text: string)
 		local notice = element("notice")
-		if self.fade then
-			self.fade:cancel()
+		local fade: Task? = self.fade
+		if fade then
+			fade:cancel()
 		end
 		notice.hud_text.text, notice.hud_rect.opacity = text, 1
 		self.fade = tween(notice.hud_rect, { opacity = 0 }, 4, { ease = "in", real_time = true })
