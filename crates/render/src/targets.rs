@@ -48,6 +48,11 @@ impl SceneColor {
         Self { pixels: target(1), samples: (samples > 1).then(|| (target(samples), true)) }
     }
 
+    /// Draws into the caller's own texture, without MSAA.
+    pub fn in_texture(view: TextureView) -> Self {
+        Self { pixels: Attachment::new(view, Vec4::ZERO), samples: None }
+    }
+
     fn drawn_into(&mut self) -> &mut Attachment {
         match &mut self.samples {
             Some((samples, is_unresolved)) => {

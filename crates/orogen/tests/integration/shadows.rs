@@ -465,3 +465,30 @@ fn wind_and_a_slow_sun_redraw_near_cascades_often_far_ones_seldom_and_a_picture_
         assert_eq!(differing(&kept, &game.light(16), 0.01), 0);
     }
 }
+
+#[test]
+fn a_far_walker_redraws_its_cascade_seldom_and_leaves_no_trail() {
+    let mut game = dark_game();
+    let grey = Handle::new(Material::matte(Color::grey(0.5)));
+    game.world.spawn("floor").scaled([2000.0; 3]).with(MeshRenderer::new(Mesh::plane(), &grey));
+    game.world.spawn("walker").scaled([4.0; 3]).with(MeshRenderer::new(Mesh::cube(), &grey));
+    let camera = sharp(Camera { fov: 40.0, ..Camera::default() });
+    game.world.spawn("camera").at([0.0, 200.0, 200.0]).looking_at(Vec3::ZERO).with(camera);
+    game.world.spawn("sun").looking_at([1.0, -0.5, 0.0]).with(Light::directional(3.0));
+    game.renderer().unwrap().settings.resolution = 0.5;
+    game.live_linear_picture(160, 160).unwrap();
+
+    let mut redraws = 0;
+    for frame in 0..32 {
+        game.object("walker").at([0.0, 2.0, 0.5 * frame as f32]);
+        game.live_linear_picture(160, 160).unwrap();
+        redraws += u32::from(game.stats().cascades_drawn > 0);
+    }
+    assert!((4..=16).contains(&redraws), "{redraws} of 32 frames redraw a cascade");
+
+    let settled = (0..8).map(|_| game.live_linear_picture(160, 160).unwrap()).last().unwrap();
+    game.renderer().unwrap().settings.shadow_caching = false;
+    assert_eq!(differing(&settled, &game.live_linear_picture(160, 160).unwrap(), 0.01), 0);
+    game.object("sun").get_mut::<Light>().unwrap().shadows = Some(false);
+    assert!(differing(&settled, &game.live_linear_picture(160, 160).unwrap(), 0.01) > 4, "the shadow is in view");
+}

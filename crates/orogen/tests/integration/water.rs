@@ -1,5 +1,6 @@
 //! Water against Beer and Lambert's law, Fresnel's, and the geometry of a mirror.
 
+use orogen::Picture;
 use orogen::prelude::*;
 
 use crate::stage::*;
@@ -163,4 +164,34 @@ fn ripples_bend_the_bed_focus_the_sun_on_it_and_wet_the_bank() {
     assert!(light < 1.02 * dark && shade < 0.8 * calm && focus > 1.2 * calm, "{shade}, {calm}, {focus}");
     let [wet, dry] = [0.05, 0.5].map(|height| median(&picture_with(0.3, grey(), height))[1]);
     assert!((wet / dry - 0.6).abs() < 0.02, "{wet}, {dry}");
+}
+
+#[test]
+fn a_running_game_reuses_only_the_reflection_of_far_water_and_keeps_it_in_place() {
+    for (height, most_reuses) in [(2.0, 0), (20.0, 3)] {
+        let mut game = lake(Water { color: Color::BLACK, clarity: 0.01, ..still() });
+        *game.world.environment_mut() = plain(Color::BLACK, Color::BLACK);
+        let camera = Camera { fov: 20.0, ..sharp(Camera::default()) };
+        game.object("camera").at([0.0, 100.0 + height, 0.0]).rotated([-15.0, 0.0, 0.0]).with(camera);
+        let place = vec3(0.0, 100.0 + 2.0 * height, -12.0 * height);
+        let red = wall(&mut game, Material::unlit(Color::RED)).at(place).scaled([height; 3]).id();
+        let image = |picture: Picture| {
+            let columns = Vec::from_iter(pixels(&picture).filter(|it| it.2.x > 0.1).map(|it| it.0 as f32 + 0.5));
+            (!columns.is_empty()).then(|| columns.iter().sum::<f32>() / columns.len() as f32)
+        };
+
+        // Each turn moves the image by two pixels.
+        for frame in 0..8 {
+            let turn = 0.3 * frame as f32;
+            game.object("camera").rotated([-15.0, turn, 0.0]);
+            let expected = 64.0 * (1.0 + 0.97 * turn.to_radians().tan() / 10f32.to_radians().tan());
+            let found = image(game.live_linear_picture(128, 128).unwrap()).unwrap();
+            assert!((found - expected).abs() < 1.2, "in frame {frame} it is at {found}, and not {expected}");
+        }
+        game.light(128);
+        game.live_linear_picture(128, 128).unwrap();
+        game.world.object_mut(red).unwrap().set_active(false);
+        let reuses = (0..6).take_while(|_| image(game.live_linear_picture(128, 128).unwrap()).is_some()).count();
+        assert_eq!(reuses, most_reuses, "from a height of {height} m");
+    }
 }

@@ -16,6 +16,7 @@ use orogen_scene::{Antialiasing, Environment, Scenes};
 use wgpu::TextureView;
 
 pub(crate) use list::{CameraFrame, CameraList, Output, any_needs_motion, main_eye};
+use mirror::Reflection;
 use opaque::{Background, Opaque};
 pub(crate) use state::ViewState;
 use transparent::Transparent;
@@ -90,7 +91,8 @@ impl CameraPasses<'_> {
         // overwritten.
         let (suns, cascades) = state.cascades.draw(recorder, drawer, view, lens, &daylight.suns);
         let shadows = ShadowMaps { suns, cascades, cascade_maps: state.cascades.maps(), atlas: inputs.atlas.clone() };
-        let (lighting, has_occlusion, waters) = self.prepare_lighting(recorder, drawer, daylight, &shadows);
+        let (lighting, has_occlusion, waters) =
+            self.prepare_lighting(recorder, drawer, daylight, &shadows, &mut state.reflection);
 
         if lighting.weather.needs_shelter() {
             self.rays.trace_shelter(recorder, view, &lighting);
@@ -180,6 +182,7 @@ impl CameraPasses<'_> {
         drawer: &mut Drawer,
         &Daylight { environment, ref maps, has_indirect, .. }: &Daylight,
         shadows: &ShadowMaps,
+        reflection: &mut Option<Reflection>,
     ) -> (CameraLighting, bool, Vec<(f32, DrawCall)>) {
         let (CameraFrame { camera, view, .. }, settings) = (self.camera, drawer.frame.settings);
         let (origin, land) = (drawer.scene().origin, drawer.scene().terrains.bounds());
@@ -197,11 +200,14 @@ impl CameraPasses<'_> {
             has_soft_shadows: false,
             weather,
         };
-        let mirror = drawer.scene().waters.mirror_level(view).filter(|_| settings.effects).map(|level| {
-            let lighting = self.lighting.prepare(recorder, view, inputs, true);
-            mirror::draw(recorder, drawer, (self.deferred, self.weather), (view, &lighting, maps), level)
+        let mut old = reflection.take();
+        *reflection = drawer.scene().waters.mirror_level(view).filter(|_| settings.effects).map(|water| {
+            old.take_if(|old| old.reuse(&drawer.frame, view, water)).unwrap_or_else(|| {
+                let lighting = self.lighting.prepare(recorder, view, inputs, true);
+                mirror::draw(recorder, drawer, (self.deferred, self.weather), (view, &lighting, maps), (water.0, old))
+            })
         });
-        let surfaces = drawer.calls_for_water(recorder, view, mirror.as_ref());
+        let surfaces = drawer.calls_for_water(recorder, view, reflection.as_ref().map(|it| &it.mirror));
 
         let has_ambient = has_indirect || maps.scale != Vec3::ZERO || environment.ambient.to_vec3() != Vec3::ZERO;
         let has_occlusion = camera.ambient_occlusion > 0.0 && has_ambient && !drawer.frame.is_wireframe();

@@ -3,7 +3,7 @@
 use glam::{DVec3, Mat4};
 use orogen_core::GameObject;
 
-use super::CameraFrame;
+use super::{CameraFrame, Reflection};
 use crate::cull::HiZ;
 use crate::gpu::Gpu;
 use crate::indirect::IndirectState;
@@ -22,6 +22,8 @@ pub(crate) struct ViewState {
     pub indirect: Option<IndirectState>,
     /// `Some` while the camera has auto exposure.
     pub adaptation: Option<Adaptation>,
+    /// `Some` while the camera sees water that mirrors the scene.
+    pub reflection: Option<Reflection>,
     /// Counts its live frames, for the jitter.
     pub frames: u32,
     previous: Option<PreviousFrame>,
@@ -54,6 +56,7 @@ impl ViewState {
             history: History::default(),
             indirect: None,
             adaptation: None,
+            reflection: None,
             frames: 0,
             previous: None,
         };

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use bytemuck::Zeroable;
-use glam::{Affine3A, DVec2, Mat2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{Affine3A, DVec2, Mat2, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{Component, Error, Handle, World};
 use orogen_scene::{Aabb, Address, Mesh};
 use orogen_terrain::{Water, WaterBody, Wave, Waves};
@@ -36,6 +36,7 @@ gpu_struct! {
     "WaterSurface" in crate::surface::whole_source();
     struct SurfaceUniform {
         unread: [u32; 4],
+        to_mirror: Mat4,
         half_size: Vec2,
         focus: Vec2,
         wave_height: f32,
@@ -81,6 +82,8 @@ pub(crate) struct Mirror {
     /// The reflection, flipped horizontally to preserve the triangles' winding. It is transparent where there is only
     /// sky.
     pub picture: wgpu::TextureView,
+    /// The camera's matrix when the reflection was drawn, which may be a few frames ago.
+    pub to_clip: Mat4,
 }
 
 pub(crate) struct Placed {
@@ -172,10 +175,12 @@ impl Waters {
         seen
     }
 
-    /// The height of the nearest water in view that mirrors the scene, if the camera looks down on it.
-    pub fn mirror_level(&self, camera: &View) -> Option<f32> {
+    /// The height of the nearest water in view that mirrors the scene, and its distance, if the camera looks down on it.
+    pub fn mirror_level(&self, camera: &View) -> Option<(f32, f32)> {
         let mirrors = self.in_view(camera).into_iter().filter(|water| water.water.mirrors_scene);
-        mirrors.map(|water| water.matrix.translation.y).find(|level| *level < camera.eye.y && !camera.is_orthographic())
+        mirrors
+            .map(|water| (water.matrix.translation.y, water.bounds().distance_to(camera.eye)))
+            .find(|(level, _)| *level < camera.eye.y && !camera.is_orthographic())
     }
 
     /// The surfaces in a view, the farthest first. The grid of waves keeps one line in `stride`.
@@ -208,6 +213,7 @@ impl Waters {
             let covers = std::array::from_fn(|_| covers.next().unwrap_or(WaterRow::zeroed()));
             let uniform = recorder.push(SurfaceUniform {
                 unread: [0; 4],
+                to_mirror: mirror.map_or(view.to_clip, |mirror| mirror.to_clip),
                 half_size: water.half_size,
                 focus,
                 wave_height: water.water.wave_height,

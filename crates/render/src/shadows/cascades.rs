@@ -5,7 +5,8 @@ use orogen_scene::Aabb;
 
 use super::distant::DistantFoliage;
 use super::fit::{CascadeSplit, slabs};
-use super::map::{Map, MapParameters, around_both};
+use super::map::{Map, MapParameters};
+use super::stale::stale_area;
 use super::{DepthLayers, check_sun_count, clear_area, lag_to_redraw, swayed};
 use crate::cull::{Casters, CullOptions};
 use crate::draw::{Drawer, Target};
@@ -19,10 +20,6 @@ const LEAST_SIDE: f32 = 512.0;
 /// The [`Map::wear`] from which a cascade may be redrawn early.
 const NEARLY_WORN: f32 = 0.8;
 
-/// A nearby character is in every cascade, but in the far cascades it is a speck that shades little of their range. In
-/// live frames, a change of up to `SPECK` texels there is redrawn only once in `LONGEST_WAIT` frames.
-const SPECK: u32 = 20;
-const LONGEST_WAIT: usize = 8;
 /// A map that lacks streamed casters is redrawn after this many frames, even if another map is redrawn in the same
 /// frame.
 const LONGEST_OVERDUE: u32 = 30;
@@ -182,19 +179,10 @@ impl Cascades {
         scene: Aabb,
     ) -> CascadeRow {
         let (side, disturbances) = (setting.side, &drawer.scene().disturbances);
-        let may_wait = drawer.frame.is_live && !(self.frames + layer).is_multiple_of(LONGEST_WAIT);
+        let turn = drawer.frame.is_live.then_some(self.frames + layer);
         let kept = self.contents[layer].take().and_then(|mut map| {
             let boxes = disturbances.since(map.casters)?;
-            let stale = map.area_under(boxes).into_iter().chain(map.waiting.take()).reduce(around_both);
-            let is_nearer =
-                |it: &Aabb| camera.eye.distance(it.center().into()) + it.half_size().length() < 0.5 * slab.start;
-            if may_wait
-                && stale.is_some_and(|[low, high]| (high - low).max_element() <= SPECK)
-                && boxes.iter().all(is_nearer)
-            {
-                map.waiting = stale;
-                return Some((map, None));
-            }
+            let stale = stale_area(&mut map, boxes, (camera.eye, slab.start), turn);
             // If a large area is stale, redraw the whole map around the camera's current position instead.
             let is_small = |[low, high]: [UVec2; 2]| (high - low).element_product() < side * side / 8;
             stale.is_none_or(is_small).then_some((map, stale))

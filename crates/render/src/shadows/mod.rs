@@ -9,6 +9,7 @@ mod distant;
 mod fit;
 mod lamps;
 mod map;
+mod stale;
 
 use glam::{Mat3, UVec2, Vec3};
 use orogen_core::{Error, Result};

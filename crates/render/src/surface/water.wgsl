@@ -13,6 +13,8 @@ struct WaterNoise {
 struct WaterSurface {
     // See `EngineLighting`.
     unread: vec4f,
+    // From a direction to the clip space of the camera when it drew the planar reflection.
+    to_mirror: mat4x4f,
     half_size: vec2f,
     // The point where the grid is finest, in the water's local space.
     focus: vec2f,
@@ -136,7 +138,7 @@ fn surface(point: Point, base: Surface) -> Surface {
 
     // Look up the reflected ray in the planar reflection, assuming that what it hits is far away.
     let bent = reflect(-point.to_eye, normalize(normal + vec3f(0.0, 1.5, 0.0)));
-    let clip = engine_view.to_clip * vec4f(bent.x, -abs(bent.y), bent.z, 0.0);
+    let clip = water.to_mirror * vec4f(bent.x, -abs(bent.y), bent.z, 0.0);
     let mirrored = textureSampleLevel(engine_map_0, engine_sampler_0, 0.5 - 0.5 * clip.xy / max(clip.w, 1e-3), 0.0) * water.has_mirror;
 
     var out = base;
