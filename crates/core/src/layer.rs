@@ -1,10 +1,7 @@
 //! The 32 named layers.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::links::Reference;
-use crate::reflect::Value;
 use crate::{Error, Result, suggest};
 
 /// One of a world's 32 layers, from [`Layers::define`]. Saved as its name.
@@ -127,7 +124,7 @@ impl Layers {
         }
     }
 
-    fn find(&self, name: &str) -> Option<Layer> {
+    pub(crate) fn find(&self, name: &str) -> Option<Layer> {
         self.iter().find(|(_, known)| *known == name).map(|(layer, _)| layer)
     }
 
@@ -147,28 +144,5 @@ impl Layers {
     /// The defined layers and their names.
     pub fn iter(&self) -> impl Iterator<Item = (Layer, &str)> {
         LayerMask::ALL.layers().filter_map(|layer| Some((layer, self.name(layer)?)))
-    }
-
-    /// Returns the name of a referenced layer, or the sorted names of a layer mask. Other references give `None`.
-    pub fn names(&self, reference: &Reference) -> Option<Value> {
-        let name = |layer| self.name(layer).map(str::to_owned);
-        match *reference {
-            Reference::Layer(layer) => Some(name(layer).map_or(Value::Nil, Value::from)),
-            Reference::Layers(mask) => {
-                let names: BTreeSet<_> = mask.layers().filter_map(name).collect();
-                Some(Value::List(names.into_iter().map(Value::from).collect()))
-            }
-            Reference::Asset(_) | Reference::Object(_) => None,
-        }
-    }
-
-    /// Converts a reference to a layer or a mask of another world to this world's layers, matching them by name.
-    pub fn translate(&self, reference: &Reference, from: &Self) -> Option<Reference> {
-        let here = |layer| self.find(from.name(layer)?);
-        match *reference {
-            Reference::Layer(layer) => Some(Reference::Layer(here(layer).unwrap_or_default())),
-            Reference::Layers(mask) => Some(Reference::Layers(mask.layers().filter_map(here).collect())),
-            Reference::Asset(_) | Reference::Object(_) => None,
-        }
     }
 }

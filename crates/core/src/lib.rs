@@ -47,7 +47,6 @@ pub use error::{Error, Problem, Result, panic_message, suggest};
 pub use files::asset_file::AssetFile;
 pub use files::{AssetSource, FolderSource, MemorySource, PackSource};
 pub use hierarchy::PoseSource;
-pub use index::Keyed;
 pub use input::{
     Actions, Analog, AnalogPart, Binding, Button, ButtonOrName, Control, Input, InputEvent, Key, MouseButton, PadAxis,
     PadButton, PadEvent, TextEvent, Typed,
@@ -61,4 +60,6 @@ pub use registry::{ComponentType, Registry, Section};
 pub use saves::{SaveStore, Saves, SlotTexts};
 pub use time::Time;
 pub use transform::{PreciseTransform, Transform, euler_degrees, look_rotation, to_euler_degrees};
-pub use world::{Checkpoint, CopiedObjects, Delta, Object, ObjectRef, ObjectView, SolidRay, Stage, StateHasher, World};
+pub use world::{
+    Checkpoint, CopiedObjects, Delta, Keyed, Object, ObjectRef, ObjectView, SolidRay, Stage, StateHasher, World,
+};

@@ -7,6 +7,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::rc::Rc;
 
@@ -14,7 +15,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use crate::reflect::Value;
-use crate::{AnyHandle, Asset, AssetType, Assets, Error, GameObject, Handle, Layer, LayerMask, Origin, Result};
+use crate::{AnyHandle, Asset, AssetType, Assets, Error, GameObject, Handle, Layer, LayerMask, Layers, Origin, Result};
 
 /// Resolves names to assets, objects and layers. Code that writes files implements the `name_*` methods instead.
 pub trait Links {
@@ -330,5 +331,30 @@ impl<'de> Deserialize<'de> for LayerMask {
             Value::Reference(Reference::Layers(mask)) => Some(Ok(*mask)),
             _ => None,
         })
+    }
+}
+
+impl Layers {
+    /// Returns the name of a referenced layer, or the sorted names of a layer mask. Other references give `None`.
+    pub fn names(&self, reference: &Reference) -> Option<Value> {
+        let name = |layer| self.name(layer).map(str::to_owned);
+        match *reference {
+            Reference::Layer(layer) => Some(name(layer).map_or(Value::Nil, Value::from)),
+            Reference::Layers(mask) => {
+                let names: BTreeSet<_> = mask.layers().filter_map(name).collect();
+                Some(Value::List(names.into_iter().map(Value::from).collect()))
+            }
+            Reference::Asset(_) | Reference::Object(_) => None,
+        }
+    }
+
+    /// Converts a reference to a layer or a mask of another world to this world's layers, matching them by name.
+    pub fn translate(&self, reference: &Reference, from: &Self) -> Option<Reference> {
+        let here = |layer| self.find(from.name(layer)?);
+        match *reference {
+            Reference::Layer(layer) => Some(Reference::Layer(here(layer).unwrap_or_default())),
+            Reference::Layers(mask) => Some(Reference::Layers(mask.layers().filter_map(here).collect())),
+            Reference::Asset(_) | Reference::Object(_) => None,
+        }
     }
 }

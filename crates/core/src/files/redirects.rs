@@ -4,27 +4,13 @@
 //! copy from that folder. [`resolve`](super::resolve) consults the table of the folder that it starts from.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::AssetSource;
+use super::source::REDIRECT_TABLE;
 use crate::Result;
-
-const TABLE: &str = "orogen-paths.txt";
 
 /// Makes each written path, when it is resolved from `folder`, lead to the relative path that it is mapped to.
 pub fn write_redirects(folder: &Path, redirects: &BTreeMap<String, String>) -> Result {
     let lines = redirects.iter().map(|(written, target)| format!("{}\t{target}\n", written.replace('\\', "/")));
-    super::write_atomic(&folder.join(TABLE), String::from_iter(lines).as_bytes())
-}
-
-/// Looks `written`, which has forward slashes, up in the redirect table of `folder`.
-pub(super) fn redirected(source: &dyn AssetSource, folder: &Path, written: &str) -> Option<PathBuf> {
-    // Read directly, as the table is not one of the files that a trace should list.
-    let table = String::from_utf8(source.read_range(&folder.join(TABLE), 0..super::MAX_FILE_BYTES).ok()?).ok()?;
-    let entries = || table.lines().filter_map(|line| line.split_once('\t'));
-    // As for any path, letter case matters only where it tells two files apart.
-    let lower = written.to_lowercase();
-    let exact = entries().find(|(path, _)| *path == written);
-    let (_, target) = exact.or_else(|| entries().find(|(path, _)| path.to_lowercase() == lower))?;
-    Some(folder.join(target))
+    super::write_atomic(&folder.join(REDIRECT_TABLE), String::from_iter(lines).as_bytes())
 }

@@ -4,9 +4,15 @@ use std::io::{self, ErrorKind};
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
-use super::{MAX_FILE_BYTES, redirects, trace};
+use super::trace;
 use crate::error::NO_SUCH_FILE;
 use crate::{Error, Result, suggest};
+
+/// The largest file that is read, in bytes.
+pub const MAX_FILE_BYTES: u64 = 2 << 30;
+
+/// The name of a folder's table of [redirects](super::write_redirects).
+pub(super) const REDIRECT_TABLE: &str = "orogen-paths.txt";
 
 /// A tree of files that supplies the bytes of assets: a [folder](super::FolderSource), [memory](super::MemorySource),
 /// a [pack](super::PackSource), or a game's own. [`Assets::set_source`](crate::Assets::set_source) chooses one.
@@ -109,7 +115,7 @@ impl dyn AssetSource {
     /// separates, and letter case matters only where it tells two files apart.
     pub fn resolve(&self, folder: &Path, written: &str) -> Result<PathBuf> {
         let portable = written.replace('\\', "/");
-        let redirected = || redirects::redirected(self, folder, &portable);
+        let redirected = || redirected(self, folder, &portable);
         let stays_inside =
             Path::new(&portable).components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
         // A path that leaves an exported game may still lead to the original, so its redirect comes first.
@@ -158,4 +164,16 @@ fn unreadable(path: &Path, error: &io::Error) -> Error {
         ErrorKind::NotFound => Error::in_file(path, NO_SUCH_FILE),
         _ => Error::in_file(path, format!("cannot be read: {error}")),
     }
+}
+
+/// Looks `written`, which has forward slashes, up in the redirect table of `folder`.
+fn redirected(source: &dyn AssetSource, folder: &Path, written: &str) -> Option<PathBuf> {
+    // Read directly, as the table is not one of the files that a trace should list.
+    let table = String::from_utf8(source.read_range(&folder.join(REDIRECT_TABLE), 0..MAX_FILE_BYTES).ok()?).ok()?;
+    let entries = || table.lines().filter_map(|line| line.split_once('\t'));
+    // As for any path, letter case matters only where it tells two files apart.
+    let lower = written.to_lowercase();
+    let exact = entries().find(|(path, _)| *path == written);
+    let (_, target) = exact.or_else(|| entries().find(|(path, _)| path.to_lowercase() == lower))?;
+    Some(folder.join(target))
 }

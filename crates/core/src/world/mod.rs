@@ -9,6 +9,7 @@ mod deferred;
 mod frame;
 mod hash;
 mod interpolation;
+mod keyed;
 mod object;
 mod pose;
 mod schedule;
@@ -23,6 +24,7 @@ use rustc_hash::FxHashMap;
 
 pub use clone::CopiedObjects;
 pub use hash::StateHasher;
+pub use keyed::Keyed;
 pub use object::{Object, ObjectRef, ObjectView};
 pub use schedule::Stage;
 pub use solids::SolidRay;
