@@ -6,8 +6,8 @@ use glam::{DAffine3, DVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{Asset, AssetId, Error, GameObject, Handle, Origin, Result, World};
 use orogen_scene::Aabb;
 
+use crate::component::active_terrains;
 use crate::dab::Dab;
-use crate::ground::active_terrains;
 use crate::paged::PagedBrush;
 use crate::{Mask, Region, Terrain, TerrainSurface};
 

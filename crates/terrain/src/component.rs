@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use glam::{DVec3, UVec2, Vec2};
+use glam::{DAffine3, DVec3, UVec2, Vec2};
 use orogen_core::reflect::Key;
-use orogen_core::{AnyHandle, Asset, Assets, Component, Handle, Object, Origin, Reflect, Result};
+use orogen_core::{AnyHandle, Asset, Assets, Component, GameObject, Handle, Object, Origin, Reflect, Result, World};
 use orogen_scene::{Image, Material};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::heightmap::check_size;
+use crate::map_size::check_size;
 use crate::notes::Setting;
 use crate::written::{WIND, Written};
 use crate::{
@@ -311,4 +311,12 @@ impl Component for Terrain {
         };
         self.scatter.iter().enumerate().try_for_each(check)
     }
+}
+
+/// Returns the active terrains with their world matrices, skipping any whose matrix is not invertible.
+pub(crate) fn active_terrains(world: &World) -> impl Iterator<Item = (GameObject, &Terrain, DAffine3)> {
+    world.each::<Terrain>().filter_map(|(id, terrain)| {
+        let to_world = world.object(id).filter(|object| object.is_active())?.precise_matrix();
+        to_world.inverse().is_finite().then_some((id, terrain, to_world))
+    })
 }

@@ -1,8 +1,9 @@
 //! Ground queries in world space, over all active terrains.
 
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
-use orogen_core::{GameObject, World};
+use orogen_core::World;
 
+use crate::component::active_terrains;
 use crate::layers::{Cover, GroundPoint, Siting};
 use crate::{GroundHit, LatLon, PreciseGroundHit, Scattered, Terrain, TerrainSurface, WaterHit};
 
@@ -125,14 +126,6 @@ pub(crate) fn sculpted_height(world: &World, point: DVec3) -> Option<f64> {
         Some(to_world.transform_point3(local.with_y(terrain.surface().sculpted_height(local.xz())?)).y)
     });
     on_each.reduce(f64::max)
-}
-
-/// Returns the active terrains with their world matrices, skipping any whose matrix is not invertible.
-pub(crate) fn active_terrains(world: &World) -> impl Iterator<Item = (GameObject, &Terrain, DAffine3)> {
-    world.each::<Terrain>().filter_map(|(id, terrain)| {
-        let to_world = world.object(id).filter(|object| object.is_active())?.precise_matrix();
-        to_world.inverse().is_finite().then_some((id, terrain, to_world))
-    })
 }
 
 struct Found<'a> {

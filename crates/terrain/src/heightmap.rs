@@ -10,45 +10,14 @@ use rayon::prelude::*;
 use crate::edits::{EditHistory, Region, Revision};
 use crate::formats::{self, Raster, ReadOptions, Sidecars};
 use crate::geo::Georeference;
+use crate::height_scale::HeightScale;
+use crate::map_size::{MAX_SIDE, check_size};
 use crate::mosaic::{Mosaic, Placement};
 use crate::notes::{Notes, Setting};
 use crate::quadtree::Quadtree;
 use crate::samples::Samples;
 use crate::voids::Voids;
 use crate::{Landscape, LatLon};
-
-/// How a heightmap's values map to heights.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum HeightScale {
-    /// The levels of an image, from 0 to its full scale: 255, 65,535, or 1 for floats. A terrain's `height_range` maps
-    /// them to metres.
-    Image {
-        /// The level that maps to the top of the range.
-        full_scale: f64,
-    },
-    /// Real elevations: a value is `offset` + value × `unit` metres.
-    Elevation {
-        /// Metres between samples from west to east and from north to south, if the file says.
-        cell_size: Option<DVec2>,
-        /// Metres per unit of value: usually 1, or 0.3048 for feet.
-        unit: f64,
-        /// The height in metres of the value 0, which is usually 0.
-        offset: f64,
-    },
-}
-
-impl HeightScale {
-    pub(crate) const WORDS: Self = Self::Image { full_scale: 65535.0 };
-
-    pub(crate) fn metres(cell_size: Option<DVec2>) -> Self {
-        Self::Elevation { cell_size, unit: 1.0, offset: 0.0 }
-    }
-
-    /// Whether the values are real elevations, and not the levels of an image.
-    pub fn is_elevation(self) -> bool {
-        matches!(self, Self::Elevation { .. })
-    }
-}
 
 /// A grid of heights with the values that its file stores, and any voids filled. A
 /// [`Terrain`](crate::Terrain) puts it in the world.
@@ -81,7 +50,7 @@ pub struct Heightmap {
 
 impl Heightmap {
     /// The longest side, in samples.
-    pub const MAX_SIDE: u32 = 16_385;
+    pub const MAX_SIDE: u32 = MAX_SIDE;
 
     /// The extensions of the files that can be read.
     pub const EXTENSIONS: [&str; 17] = [
@@ -328,17 +297,6 @@ impl Heightmap {
 pub(crate) fn to_levels(size: UVec2, level: impl Fn(u32, u32) -> f32 + Sync) -> Vec<u16> {
     let quantise = |index: u32| (level(index % size.x, index / size.x) * 65535.0).round() as u16;
     (0..size.element_product()).into_par_iter().map(quantise).collect()
-}
-
-pub(crate) fn check_size(size: UVec2) -> Result {
-    if size.min_element() < 2 || size.max_element() > Heightmap::MAX_SIDE {
-        let limit = Heightmap::MAX_SIDE;
-        return Err(Error::new(format!(
-            "the heightmap is {} × {} samples, and a side must be 2 to {limit}",
-            size.x, size.y
-        )));
-    }
-    Ok(())
 }
 
 impl Asset for Heightmap {

@@ -8,7 +8,6 @@ use orogen_scene::Aabb;
 use crate::noise::bilinear;
 use crate::paged::{Pages, Painted, Plane};
 use crate::rect::CORNERS;
-use crate::tile::slope;
 use crate::{GroundHit, HeightScale, Heightmap, LatLon, Mask, PATCH_CELLS, Patch, PreciseGroundHit, Region, Revision};
 
 /// A terrain's triangles in its own space. Each cell is two, split from its north-east corner to
@@ -387,4 +386,14 @@ impl TerrainSurface {
 
 pub(crate) fn normal_of(slope: DVec2) -> DVec3 {
     DVec3::new(-slope.x, 1.0, -slope.y).normalize()
+}
+
+/// The central difference over `reach` samples each way, or as far as the map goes.
+pub(crate) fn slope(heightmap: &Heightmap, at: UVec2, reach: u32) -> Vec2 {
+    let last = heightmap.size() - 1;
+    let at = at.min(last);
+    let (before, after) = (at.saturating_sub(UVec2::splat(reach)), (at + reach).min(last));
+    let level = |column, row| heightmap.level(column, row);
+    Vec2::new(level(after.x, at.y) - level(before.x, at.y), level(at.x, after.y) - level(at.x, before.y))
+        / (after - before).as_vec2()
 }

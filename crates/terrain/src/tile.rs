@@ -4,6 +4,7 @@ use glam::{IVec2, UVec2, Vec2};
 
 use crate::grid::{PAGE_CELLS, PageId};
 use crate::paged::{GroundAttributes, Page, Pages, Painted};
+use crate::surface::slope;
 use crate::{Heightmap, Patch, Region, TerrainSurface};
 
 /// The cells along each side of a tile.
@@ -137,14 +138,4 @@ impl TerrainSurface {
     pub fn top_level(&self) -> u32 {
         self.root().level.saturating_sub(1)
     }
-}
-
-/// The central difference over `reach` samples each way, or as far as the map goes.
-pub(crate) fn slope(heightmap: &Heightmap, at: UVec2, reach: u32) -> Vec2 {
-    let last = heightmap.size() - 1;
-    let at = at.min(last);
-    let (before, after) = (at.saturating_sub(UVec2::splat(reach)), (at + reach).min(last));
-    let level = |column, row| heightmap.level(column, row);
-    Vec2::new(level(after.x, at.y) - level(before.x, at.y), level(at.x, after.y) - level(at.x, before.y))
-        / (after - before).as_vec2()
 }

@@ -7,10 +7,11 @@ use glam::{DVec2, UVec2};
 use orogen_core::progress::Task;
 use orogen_core::{Error, Problem, Result, suggest};
 
+use super::Raster;
 use super::metadata::{Metadata, Placement};
-use super::{Raster, number};
+use super::parsing::number;
 use crate::HeightScale;
-use crate::heightmap::check_size;
+use crate::map_size::check_size;
 use crate::samples::Samples;
 
 const KEYS: [&str; 10] =

@@ -8,8 +8,9 @@ use glam::UVec2;
 use orogen_core::progress::Reading;
 use orogen_core::{Error, Result};
 
-use super::{Raster, colored, damaged, grey_tolerance};
-use crate::heightmap::check_size;
+use super::Raster;
+use super::parsing::{colored, damaged, grey_tolerance};
+use crate::map_size::check_size;
 
 pub(super) fn read(bytes: &[u8], path: &Path) -> Result<Raster> {
     let size_of =

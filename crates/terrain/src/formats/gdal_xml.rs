@@ -4,7 +4,7 @@ use glam::DAffine2;
 use roxmltree::{Document, Node};
 
 use super::metadata::{Metadata, Placement};
-use super::number;
+use super::parsing::number;
 use crate::geo::CoordinateSystem;
 
 fn child_text<'a>(parent: Option<Node<'a, '_>>, name: &str) -> Option<&'a str> {

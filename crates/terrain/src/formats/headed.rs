@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use glam::{DAffine2, DMat2, DVec2, UVec2};
 use orogen_core::{AssetFile, Error, Result};
 
+use super::Raster;
 use super::metadata::{Metadata, Placement};
+use super::options::HEADERLESS;
+use super::parsing::{number, read_text};
 use super::sample_type::{NumberKind, SampleType};
-use super::{HEADERLESS, Raster, number, sidecars};
 use crate::HeightScale;
 use crate::geo::{CoordinateSystem, Ellipsoid, Horizontal, Projection, units};
-use crate::heightmap::check_size;
+use crate::map_size::check_size;
 
 /// The extensions of files that cannot be read without a header.
 pub(super) const EXTENSIONS: [&str; 4] = ["bil", "bip", "bsq", "flt"];
@@ -33,7 +35,7 @@ struct Header {
 }
 
 pub(super) fn read(bytes: &[u8], extension: &str, header_file: &AssetFile) -> Result<Raster> {
-    let text = sidecars::read_text(header_file)?;
+    let text = read_text(header_file)?;
     let header = if text.trim_start().starts_with("ENVI") { envi(&text) } else { esri(&text, extension) };
     let Header { size, sample, bands, interleave, skipped_bytes, metadata } =
         header.map_err(|error| Error::in_file(header_file, error))?;

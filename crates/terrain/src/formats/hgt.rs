@@ -9,7 +9,7 @@ use super::Raster;
 use super::metadata::{Metadata, Placement};
 use crate::HeightScale;
 use crate::geo::{CoordinateSystem, Ellipsoid, Horizontal};
-use crate::heightmap::check_size;
+use crate::map_size::check_size;
 use crate::notes::{Notes, Setting};
 use crate::samples::Samples;
 

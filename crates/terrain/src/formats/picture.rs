@@ -5,13 +5,15 @@ use image::{DynamicImage, GenericImageView, ImageFormat};
 use orogen_core::{AssetFile, Error, Result};
 use orogen_scene::decode_image;
 
-use super::{Encoding, Raster, colored, grey_tolerance};
+use super::parsing::{colored, grey_tolerance};
+use super::{Encoding, Raster};
+use crate::HeightScale;
+use crate::map_size::MAX_SIDE;
 use crate::samples::Samples;
 use crate::voids::Voids;
-use crate::{HeightScale, Heightmap};
 
 pub(super) fn read(path: &AssetFile, encoding: Option<Encoding>) -> Result<Raster> {
-    let (image, _) = decode_image(path, Heightmap::MAX_SIDE)?;
+    let (image, _) = decode_image(path, MAX_SIDE)?;
     let size = UVec2::new(image.width(), image.height());
     let is_jpeg = ImageFormat::from_path(path).is_ok_and(|format| format == ImageFormat::Jpeg);
     if let Some(encoding) = encoding {

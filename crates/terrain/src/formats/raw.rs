@@ -6,7 +6,7 @@ use orogen_core::{Error, Result};
 
 use super::{Encoding, Raster, ReadOptions};
 use crate::HeightScale;
-use crate::heightmap::check_size;
+use crate::map_size::check_size;
 use crate::notes::Notes;
 use crate::samples::Samples;
 

@@ -6,8 +6,8 @@ use glam::DAffine2;
 use orogen_core::{AssetFile, Error, Result, files};
 
 use super::metadata::{Metadata, Placement};
-use super::{Raster, gdal_xml, headed, number, tiff};
-use crate::Heightmap;
+use super::parsing::{number, read_text};
+use super::{Raster, gdal_xml, headed, tiff};
 use crate::geo::CoordinateSystem;
 use crate::notes::Notes;
 
@@ -17,15 +17,6 @@ pub(crate) struct Sidecars {
     world_file: Option<AssetFile>,
     prj: Option<AssetFile>,
     pub header: Option<AssetFile>,
-}
-
-impl Heightmap {
-    /// The files beside a heightmap file that are read with it, such as its world file. They must be copied with it.
-    pub fn sidecar_files(path: &Path) -> Vec<PathBuf> {
-        let is_heightmap = Self::EXTENSIONS.contains(&files::extension(path).as_str());
-        let sidecars = is_heightmap.then(|| Sidecars::beside(&AssetFile::on_disk(path)));
-        sidecars.iter().flat_map(Sidecars::paths).map(|file| file.to_path_buf()).collect()
-    }
 }
 
 impl Sidecars {
@@ -92,12 +83,6 @@ impl Sidecars {
 
 fn file_name(file: &Path) -> impl std::fmt::Display {
     file.file_name().unwrap_or_default().display()
-}
-
-/// Reads a sidecar as text, lossily if need be. Its names may be in a local encoding, which must not stop its numbers
-/// from being read.
-pub(super) fn read_text(file: &AssetFile) -> Result<String> {
-    file.read_text().or_else(|_| Ok(String::from_utf8_lossy(&file.read()?).into_owned()))
 }
 
 /// Detects Radiance images, which also end in `.hdr`.

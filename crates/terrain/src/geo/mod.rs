@@ -8,6 +8,7 @@
 mod arcinfo;
 mod ellipsoid;
 mod epsg;
+mod lat_lon;
 mod projection;
 mod site;
 mod system;
@@ -18,19 +19,10 @@ use glam::{DAffine2, DVec2};
 
 pub(crate) use ellipsoid::Ellipsoid;
 pub(crate) use epsg::vertical_unit_of;
+pub use lat_lon::LatLon;
 pub(crate) use projection::{Method, Parameters, Projection};
 pub(crate) use site::StoredGeoreference;
 pub(crate) use system::{CoordinateSystem, Horizontal};
-
-/// A place on a planet, in degrees. It is in the file's own datum, which for an old survey of the
-/// Earth can be a few hundred metres from WGS 84.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct LatLon {
-    /// North of the equator.
-    pub latitude: f64,
-    /// East of Greenwich, or of another body's reference meridian.
-    pub longitude: f64,
-}
 
 /// Where the samples of a [`Heightmap`](crate::Heightmap) are on the Earth or on another body.
 ///

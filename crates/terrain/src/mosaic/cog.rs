@@ -69,7 +69,7 @@ impl Cog {
         let description: Description =
             serde_json::from_str(&decoder.get_tag_ascii_string(Tag::ImageDescription).ok()?).ok()?;
         let mut size = UVec2::from(decoder.dimensions().ok()?);
-        crate::heightmap::check_size(size).ok()?;
+        crate::map_size::check_size(size).ok()?;
         let mut overviews = Vec::new();
         loop {
             let [offsets, lengths] =

@@ -79,7 +79,7 @@ pub(crate) fn register(world: &mut World) {
 pub(crate) fn follow(world: &mut World) {
     let has_any = world.find_with::<Spline>().or(world.find_with::<Foundation>()).is_some()
         || plan::strays(world).next().is_some();
-    if !has_any && pools::Pool::all(world).next().is_none() && world.global::<SplineState>().is_none() {
+    if !has_any && plan::pools(world).next().is_none() && world.global::<SplineState>().is_none() {
         return;
     }
     let mut state = std::mem::take(world.global_mut::<SplineState>());

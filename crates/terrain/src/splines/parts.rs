@@ -14,7 +14,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::plan::{Line, Path, Plan};
 use super::{Repeater, ribbon};
-use crate::ground::active_terrains;
+use crate::component::active_terrains;
 use crate::{Ground, Revision};
 
 /// The height of paving above the ground in metres, and a step that is added for different roads so that they don't

@@ -11,7 +11,8 @@ use super::curve::check_length;
 use super::earthworks::{Earthworks, FREEBOARD, Piece, Shape, Stretch};
 use super::pools::Pool;
 use super::{Curve, Foundation, Repeater, River, Road, Spline};
-use crate::ground::{active_terrains, sculpted_height};
+use crate::component::active_terrains;
+use crate::ground::sculpted_height;
 use crate::paged::GroundKey;
 use crate::rect::{extent_of, overlap};
 use crate::{Revision, Terrain, Water};
@@ -53,7 +54,7 @@ pub(super) fn strays(world: &World) -> impl Iterator<Item = (GameObject, &'stati
 }
 
 /// Returns the active waters. If `are_needed` is false, it returns nothing and does no work.
-pub(super) fn waters(world: &World, are_needed: bool) -> impl Iterator<Item = (GameObject, DAffine3, &Water)> {
+fn waters(world: &World, are_needed: bool) -> impl Iterator<Item = (GameObject, DAffine3, &Water)> {
     are_needed.then(|| active(world)).into_iter().flatten()
 }
 
@@ -109,7 +110,7 @@ impl Inputs {
             terrains: terrains(world).collect(),
             edits: edits(world).collect(),
             lakes: lakes(world).collect(),
-            pools: Pool::all(world).collect(),
+            pools: pools(world).collect(),
             strays: strays(world).collect(),
         }
     }
@@ -134,7 +135,7 @@ impl Inputs {
             && active(world).eq(self.foundations.iter().map(|(id, matrix, it)| (*id, *matrix, it)))
             && terrains(world).eq(self.terrains.iter().copied())
             && lakes(world).eq(self.lakes.iter().copied())
-            && Pool::all(world).eq(self.pools.iter().copied())
+            && pools(world).eq(self.pools.iter().copied())
             && strays(world).eq(self.strays.iter().copied())
             && self.sculpting_holds_in(world)
     }
@@ -341,4 +342,10 @@ impl TerrainSpace {
         let piece = self.piece(Shape::Foundation, [middle - half, middle + half], width, *bank_angle, *clearance)?;
         Some(Stretch::new(vec![piece], layer, self.shoulder))
     }
+}
+
+/// Returns the world's pools, or nothing if no terrain is refined.
+pub(super) fn pools(world: &World) -> impl Iterator<Item = Pool> {
+    let is_needed = world.each::<Terrain>().any(|(_, terrain)| terrain.refine.is_some());
+    waters(world, is_needed).filter_map(|(_, matrix, water)| Pool::of(water, matrix))
 }

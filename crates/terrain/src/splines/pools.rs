@@ -1,10 +1,8 @@
-//! The volumes in which a [`Water`](crate::Water) floods refined ground, so that no trees grow in a lake.
+//! The volumes in which a [`Water`] floods refined ground, so that no trees grow in a lake.
 
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
-use orogen_core::World;
 
-use super::plan::waters;
-use crate::Terrain;
+use crate::Water;
 use crate::rect::extent_of;
 
 /// Water levels are rounded up to a multiple of this many metres, so that a tide does not move the scatter in every
@@ -20,27 +18,18 @@ pub(super) struct Pool {
 }
 
 impl Pool {
-    /// Returns the world's pools, or nothing if no terrain is refined.
-    pub fn all(world: &World) -> impl Iterator<Item = Self> {
-        let is_needed = world.each::<Terrain>().any(|(_, terrain)| terrain.refine.is_some());
-        waters(world, is_needed)
-            .map(|(_, mut matrix, water)| {
-                let level = (matrix.translation.y / STEP).ceil() * STEP;
-                if water.size.is_none() {
-                    matrix = DAffine3::IDENTITY;
-                }
-                let size = water.size.map_or(DVec2::INFINITY, |size| size.as_dvec2());
-                let shorter = (size * DVec2::new(matrix.x_axis.length(), matrix.z_axis.length())).min_element();
-                (matrix.translation.y, matrix.y_axis) = (level, DVec3::Y);
-                (matrix.x_axis.y, matrix.z_axis.y) = (0.0, 0.0);
-                Self {
-                    to_local: matrix.inverse(),
-                    half_size: size / 2.0,
-                    depth: water.depth.map_or(shorter, f64::from),
-                }
-            })
-            // A water that is turned on its side covers nothing.
-            .filter(|pool| pool.to_local.is_finite())
+    /// The pool of a water with this world matrix. A water that is turned on its side has none.
+    pub fn of(water: &Water, mut matrix: DAffine3) -> Option<Self> {
+        let level = (matrix.translation.y / STEP).ceil() * STEP;
+        if water.size.is_none() {
+            matrix = DAffine3::IDENTITY;
+        }
+        let size = water.size.map_or(DVec2::INFINITY, |size| size.as_dvec2());
+        let shorter = (size * DVec2::new(matrix.x_axis.length(), matrix.z_axis.length())).min_element();
+        (matrix.translation.y, matrix.y_axis) = (level, DVec3::Y);
+        (matrix.x_axis.y, matrix.z_axis.y) = (0.0, 0.0);
+        let (to_local, depth) = (matrix.inverse(), water.depth.map_or(shorter, f64::from));
+        to_local.is_finite().then_some(Self { to_local, half_size: size / 2.0, depth })
     }
 
     /// Converts the pool for points in the local space of a terrain with this world matrix.

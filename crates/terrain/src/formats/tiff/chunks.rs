@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use tiff::tags::Tag;
 
 use super::codecs::{Codec, Shape};
-use super::{Tags, failed, unsupported};
-use crate::formats::damaged;
+use super::tags::{Tags, failed, unsupported};
+use crate::formats::parsing::damaged;
 use crate::formats::sample_type::{NumberKind, SampleType};
-use crate::heightmap::check_size;
+use crate::map_size::check_size;
 use crate::samples::Samples;
 use crate::voids::Voids;
 

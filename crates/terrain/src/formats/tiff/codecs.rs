@@ -11,8 +11,8 @@ use orogen_core::{Error, Result};
 use tiff::tags::Tag;
 use weezl::{BitOrder, LzwStatus};
 
-use super::{Tags, unsupported};
-use crate::formats::damaged;
+use super::tags::{Tags, unsupported};
+use crate::formats::parsing::damaged;
 
 const LERC_PARAMETERS: u16 = 50674;
 

@@ -4,7 +4,7 @@ use glam::{DAffine2, DMat2, DVec2};
 use orogen_core::Result;
 use tiff::tags::Tag;
 
-use super::Tags;
+use super::tags::Tags;
 use crate::formats::metadata::{Metadata, Placement};
 use crate::geo::{CoordinateSystem, Ellipsoid, Horizontal, Method, Parameters, Projection, units, vertical_unit_of};
 

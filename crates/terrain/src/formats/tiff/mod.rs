@@ -6,104 +6,26 @@
 mod chunks;
 mod codecs;
 pub(super) mod geokeys;
+mod tags;
 
-use std::io::Cursor;
 use std::path::Path;
 
 use glam::UVec2;
 use orogen_core::progress::Task;
 use orogen_core::{Error, Result};
-use tiff::TiffError;
-use tiff::decoder::Decoder;
 use tiff::tags::Tag;
 
 use super::metadata::Metadata;
+use super::parsing::{colored, grey_tolerance, number};
 use super::sample_type::NumberKind;
-use super::{Raster, colored, damaged, gdal_xml, grey_tolerance, number};
+use super::{Raster, gdal_xml};
 use crate::HeightScale;
 use crate::samples::Samples;
 use crate::voids::Voids;
 use chunks::Chunks;
+use tags::Tags;
 
 const GDAL_METADATA: u16 = 42112;
-
-/// The tags of one image in a TIFF file.
-struct Tags<'a> {
-    file: &'a [u8],
-    decoder: Decoder<Cursor<&'a [u8]>>,
-}
-
-fn failed(error: TiffError) -> Error {
-    match error {
-        TiffError::UnsupportedError(cause) => unsupported(cause),
-        error => damaged(error),
-    }
-}
-
-fn unsupported(cause: impl std::fmt::Display) -> Error {
-    Error::new(format!("this kind of TIFF cannot be read ({cause}); save it uncompressed, or with LZW or deflate"))
-}
-
-impl<'a> Tags<'a> {
-    fn open(file: &'a [u8]) -> Result<Self> {
-        Ok(Self { file, decoder: Decoder::new(Cursor::new(file)).map_err(failed)? })
-    }
-
-    fn integers(&mut self, tag: Tag) -> Result<Vec<u64>> {
-        Ok(self.decoder.find_tag_unsigned_vec(tag).map_err(failed)?.unwrap_or_default())
-    }
-
-    fn integer(&mut self, tag: Tag) -> Result<Option<u64>> {
-        Ok(self.integers(tag)?.first().copied())
-    }
-
-    fn floats(&mut self, tag: Tag) -> Result<Vec<f64>> {
-        let value = self.decoder.find_tag(tag).map_err(failed)?;
-        Ok(value.and_then(|value| value.into_f64_vec().ok()).unwrap_or_default())
-    }
-
-    fn bytes(&mut self, tag: Tag) -> Result<Vec<u8>> {
-        let mut directory = self.decoder.image_ifd();
-        let length = directory.find_entry(tag).map_or(0, |entry| entry.count().min(self.file.len() as u64));
-        let mut bytes = vec![0; length as usize];
-        directory.find_tag_bytes(tag, &mut bytes, 0).map(|_| bytes).map_err(failed)
-    }
-
-    /// Names may be in a local encoding, which must not stop the numbers beside them from being read.
-    fn text(&mut self, tag: Tag) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes(tag)?).trim_end_matches('\0').to_owned())
-    }
-
-    /// Seeks to the first image's transparency mask, skipping any overviews. Returns whether there is one.
-    fn seek_mask(&mut self) -> Result<bool> {
-        const FULL_SIZE_MASK: u64 = 4;
-        const MOST_IMAGES: usize = 64;
-
-        for _ in 0..MOST_IMAGES {
-            // Later images are optional, so one that the `tiff` crate cannot parse ends the search.
-            if !self.decoder.more_images() || self.decoder.next_image().is_err() {
-                break;
-            }
-            if self.integer(Tag::NewSubfileType)? == Some(FULL_SIZE_MASK) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Reads the current image as a mask for an image of `size`. Pixels that are 0 are voids.
-    fn mask(&mut self, size: UVec2) -> Result<Voids> {
-        let chunks = Chunks::new(self, 0.0)?;
-        if chunks.size != size {
-            let UVec2 { x, y } = chunks.size;
-            return Err(Error::new(format!(
-                "the mask has {x} × {y} pixels, and its heightmap has {} × {}",
-                size.x, size.y
-            )));
-        }
-        chunks.zeros(0)
-    }
-}
 
 /// Reads GDAL's `.msk` file for a grid of this size.
 pub(super) fn read_mask(file: &[u8], size: UVec2) -> Result<Voids> {
@@ -155,5 +77,20 @@ fn check_grey(red: &Samples, other: &Samples, chunks: &Chunks) -> Result {
     match (0..red.len()).find(|&index| (red.get(index) - other.get(index)).abs() > tolerance as f32) {
         Some(index) => Err(Error::new(format!("{}; save the heights as one band", colored(index, chunks.size)))),
         None => Ok(()),
+    }
+}
+
+impl Tags<'_> {
+    /// Reads the current image as a mask for an image of `size`. Pixels that are 0 are voids.
+    fn mask(&mut self, size: UVec2) -> Result<Voids> {
+        let chunks = Chunks::new(self, 0.0)?;
+        if chunks.size != size {
+            let UVec2 { x, y } = chunks.size;
+            return Err(Error::new(format!(
+                "the mask has {x} × {y} pixels, and its heightmap has {} × {}",
+                size.x, size.y
+            )));
+        }
+        chunks.zeros(0)
     }
 }
