@@ -6,6 +6,7 @@
 mod behaviours;
 mod bounds;
 mod camera;
+mod check;
 mod color;
 mod debug_lines;
 mod decal;
@@ -17,6 +18,7 @@ mod graphics;
 mod heavens;
 mod image;
 mod light;
+mod loaded;
 mod manager;
 mod material;
 mod membership;
@@ -38,6 +40,7 @@ mod unique_names;
 pub use behaviours::{FlyCamera, Spin};
 pub use bounds::{Aabb, stretch};
 pub use camera::{Antialiasing, Camera, DepthOfField, Grading, ToneMapping};
+pub use check::require;
 pub use color::Color;
 pub use debug_lines::{DebugLine, DebugLines};
 pub use decal::Decal;
@@ -47,7 +50,8 @@ pub use graphics::{Graphics, GraphicsChoices, Quality};
 pub use heavens::Heavens;
 pub use image::{BlockFormat, Blocks, Image, Pixels, decode_image};
 pub use light::{Falloff, Light, LightKind};
-pub use manager::{SCENE_FOLDERS, Scenes};
+pub use loaded::SCENE_FOLDERS;
+pub use manager::Scenes;
 pub use material::{
     BlendFactor, BlendFormula, BlendOperation, BlendState, Compare, Cull, DepthState, Fill, Material, NormalGreen,
     Parameter, RasterState, Shader, Shading, State, StateKind, Stencil, StencilFace, StencilOperation, Winding,
@@ -86,10 +90,4 @@ pub fn register(world: &mut World) {
     world.register_section::<BlendState>("blend_states");
     world.register_section::<Material>("materials");
     world.register_section::<Mesh>("meshes");
-}
-
-/// Returns `Ok` if `holds`, and otherwise the message as an error. It is a helper for `check` methods.
-#[doc(hidden)]
-pub fn require(holds: bool, message: &str) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(message.to_owned()) }
 }

@@ -3,38 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex};
 
 use orogen_core::json::Document;
-use orogen_core::{Actions, AnyHandle, Asset, Error, GameObject, Handle, Layers, Problem, Result, World, files};
+use orogen_core::{Asset, Error, GameObject, Handle, Layers, Problem, Result, World, files};
 use rustc_hash::FxHashMap;
 
-use crate::file::{self, AsWritten, LoadedScene};
+use crate::file::{self, AsWritten};
+use crate::loaded::{
+    Loaded, LoadedScene, OwnSave, environment_of, loaded, locate, next_id, scene_actions, use_actions,
+};
 use crate::model::{ModelPart, parts_of};
 use crate::prefab::{Instance, Spawned};
 use crate::salvage::UnreadParts;
 use crate::{DebugLines, Environment, FileId, Graphics, KeepAcrossScenes, SceneId, restart};
-
-#[derive(Default)]
-struct Loaded {
-    /// The loaded scenes. The first one supplies the environment.
-    scenes: Vec<LoadedScene>,
-    next_id: u64,
-    /// The texts given to `insert_scene`, by name.
-    texts: FxHashMap<PathBuf, String>,
-    /// The `input` in use, and the scene that supplied it. It outlives that scene, so only a game's first scene needs
-    /// an `input`.
-    actions: Option<(SceneId, Handle<Actions>)>,
-    /// The last save that the game itself made over each loaded scene's file. Reloading that save would only duplicate
-    /// the objects that did not come from the scene.
-    saves: Mutex<FxHashMap<SceneId, OwnSave>>,
-}
-
-#[derive(Clone)]
-struct OwnSave {
-    text_hash: u64,
-    objects: Vec<GameObject>,
-}
 
 /// Loading and saving scenes in a [`World`].
 ///
@@ -189,8 +170,7 @@ impl Scenes for World {
     }
 
     fn environment(&self) -> &Environment {
-        static DEFAULT: LazyLock<Environment> = LazyLock::new(Environment::default);
-        self.global().unwrap_or(&DEFAULT)
+        environment_of(self)
     }
 
     fn environment_mut(&mut self) -> &mut Environment {
@@ -239,71 +219,11 @@ pub(crate) fn replace_scenes(
     Ok(id)
 }
 
-pub(crate) fn is_inserted(world: &World, name: &Path) -> bool {
-    world.global::<Loaded>().is_some_and(|loaded| loaded.texts.contains_key(name))
-}
-
-pub(crate) fn loaded(world: &World) -> &[LoadedScene] {
-    world.global::<Loaded>().map_or(&[], |loaded| &loaded.scenes)
-}
-
-/// The first loaded scene's materials, meshes and other definitions, under the names that it is saved with.
-pub fn definitions(world: &World) -> &[(String, AnyHandle)] {
-    loaded(world).first().map_or(&[], |scene| &scene.definitions)
-}
-
-pub(crate) fn loaded_mut(world: &mut World) -> &mut [LoadedScene] {
-    &mut world.global_mut::<Loaded>().scenes
-}
-
 fn open(world: &World, name: &Path) -> Result<Document> {
     match world.global::<Loaded>().and_then(|loaded| loaded.texts.get(name)) {
         Some(text) => Ok(Document::new(text.clone())),
         None => Document::read(&world.assets.file(locate(world, name)?)),
     }
-}
-
-pub(crate) fn scene_actions(world: &World) -> Option<&Handle<Actions>> {
-    world.global::<Loaded>()?.actions.as_ref().map(|(_, actions)| actions)
-}
-
-/// Gives the first loaded scene an `input`.
-pub(crate) fn set_scene_actions(world: &mut World, actions: Handle<Actions>) {
-    if let Some(scene) = loaded_mut(world).first_mut() {
-        scene.input = Some(actions);
-        let scene = scene.clone();
-        use_actions(world, &scene);
-    }
-}
-
-fn use_actions(world: &mut World, scene: &LoadedScene) {
-    world.global_mut::<Loaded>().actions = scene.input.clone().map(|actions| (scene.id, actions));
-    world.input.set_scene_actions(scene.input.clone());
-}
-
-fn next_id(world: &mut World) -> SceneId {
-    let loaded = world.global_mut::<Loaded>();
-    loaded.next_id += 1;
-    SceneId(loaded.next_id)
-}
-
-/// The folders of the asset root in which a scene's or a prefab's bare name is looked for.
-pub const SCENE_FOLDERS: [&str; 2] = ["scenes", "prefabs"];
-
-pub(crate) fn locate(world: &World, name: &Path) -> Result<PathBuf> {
-    let (source, root) = (world.assets.source(), world.assets.root());
-    if source.is_file(&root.join(name)) {
-        return Ok(root.join(name));
-    }
-    if files::extension(name) == "json" {
-        return source.resolve(&root, &name.to_string_lossy());
-    }
-    let file = format!("{}.json", name.to_string_lossy());
-    let beside_loaded = world.scene_files().into_iter().map(|(_, scene)| files::folder_of(&scene).to_owned());
-    let mut others = SCENE_FOLDERS.map(|folder| root.join(folder)).into_iter().chain(beside_loaded);
-    source
-        .resolve(&root, &file)
-        .or_else(|error| others.find_map(|folder| source.resolve(&folder, &file).ok()).ok_or(error))
 }
 
 fn add(world: &mut World, document: &Document) -> Result<SceneId> {

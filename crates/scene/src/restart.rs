@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use orogen_core::{AnyHandle, AssetId, Assets};
 
-use crate::file::LoadedScene;
+use crate::loaded::LoadedScene;
 
 /// These assets and all that they refer to.
 fn closure(assets: impl IntoIterator<Item = AnyHandle>) -> BTreeMap<AssetId, AnyHandle> {

@@ -49,7 +49,7 @@ impl SceneLoading for World {
     fn load_scene(&mut self, name: impl AsRef<Path>) -> Result {
         let name = name.as_ref().to_owned();
         let file =
-            (!crate::manager::is_inserted(self, &name)).then(|| crate::manager::locate(self, &name)).transpose()?;
+            (!crate::loaded::is_inserted(self, &name)).then(|| crate::loaded::locate(self, &name)).transpose()?;
         let reading = file.map(|file| crate::prefab::load_in_background(self, &file)).transpose()?;
         self.global_mut::<Pending>().0 = Some(Load { name, reading, frames: 0, held_frames: 0, is_held: false });
         Ok(())

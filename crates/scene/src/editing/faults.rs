@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::definitions;
 use crate::file::{AsWritten, ENVIRONMENT_SHAPE, INPUT_SHAPE, LiveNames, is_orphan, missing_target, read_input};
-use crate::manager::set_scene_actions;
+use crate::loaded::set_scene_actions;
 use crate::model::ModelPart;
 use crate::prefab::{PrefabPart, Prefabs};
 use crate::salvage::{Part, Salvager, Unread, UnreadParts};

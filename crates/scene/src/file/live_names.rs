@@ -7,7 +7,7 @@ use orogen_core::{AnyHandle, AssetType, Error, GameObject, Layer, Origin, Result
 
 use super::resolver::Resolver;
 use crate::FileId;
-use crate::manager::loaded;
+use crate::loaded::loaded;
 
 /// Resolves and writes names as a scene file in the assets' root would. Writing something that has no name yet is an
 /// error.

@@ -7,14 +7,15 @@ use std::sync::Arc;
 use orogen_core::json::{Document, Kind, Node, Shape};
 use orogen_core::{Actions, AnyHandle, AssetSource, Handle, Layers, Registry, Result, World, files, links, suggest};
 
-use super::lenient::Lenient;
 use super::objects::NewObjects;
+use super::reader::{Lenient, SceneReader};
 use super::resolver::Resolver;
-use super::{ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, TOP_LEVEL, input};
+use super::{ENVIRONMENT_SHAPE, FORMAT_VERSION, TOP_LEVEL, input};
+use crate::loaded::LoadedScene;
 use crate::salvage::{Part, fill_with_placeholder};
 use crate::{Environment, Material, SceneId};
 
-/// Options for a lenient load, or for one with side files in memory. See [`Resolver`].
+/// Options for a lenient load, or for one with side files in memory. See [`SceneReader`] and [`Resolver`].
 #[derive(Default)]
 pub(super) struct LoadOptions {
     pub lenient: Option<Rc<Lenient>>,
@@ -85,10 +86,9 @@ impl<'a> Parts<'a> {
         layers: Layers,
         reuse: &[(String, AnyHandle)],
         LoadOptions { lenient, side_files }: LoadOptions,
-    ) -> (Rc<Resolver>, Vec<(String, AnyHandle)>) {
+    ) -> (SceneReader, Vec<(String, AnyHandle)>) {
         let folder = self.document.file().map_or_else(|| world.assets.root(), |file| files::folder_of(file).to_owned());
-        let mut resolver =
-            Resolver { assets: world.assets.clone(), folder, layers, lenient, side_files, ..Resolver::default() };
+        let mut resolver = Resolver { assets: world.assets.clone(), folder, layers, side_files, ..Resolver::default() };
         for (name, asset) in reuse {
             resolver.definitions.entry(asset.asset_type().id).or_default().insert(name.clone(), asset.clone());
         }
@@ -100,18 +100,18 @@ impl<'a> Parts<'a> {
                 definitions.push((entry.key().to_owned(), asset.clone()));
             }
         }
-        (Rc::new(resolver), definitions)
+        (SceneReader { resolver: Rc::new(resolver), lenient }, definitions)
     }
 
     /// Reads the definitions into their assets, and returns the environment and the actions.
-    fn read_definitions(&self, resolver: &Rc<Resolver>) -> (Environment, Option<Handle<Actions>>) {
+    fn read_definitions(&self, reader: &SceneReader) -> (Environment, Option<Handle<Actions>>) {
         for section in self.registry.sections() {
             let entries = self.get(section.name()).map(Node::fields).unwrap_or_default();
-            let asset = |entry: &Node| &resolver.definitions[&section.asset_type()][entry.key()];
+            let asset = |entry: &Node| &reader.resolver.definitions[&section.asset_type()][entry.key()];
             let passes = |asset: &AnyHandle| asset.downcast().and_then(|material| Material::passes(&material).err());
             let read = |entry: &Node, checks_passes: bool| {
                 let asset = asset(entry);
-                let is_read = resolver.read_scene_part(Part::Definition(asset.id()), entry, |node| {
+                let is_read = reader.read_scene_part(Part::Definition(asset.id()), entry, |node| {
                     section.read(node, asset);
                     if let Some(message) = checks_passes.then(|| passes(asset)).flatten() {
                         node.report_at("next_pass", message);
@@ -127,10 +127,10 @@ impl<'a> Parts<'a> {
         }
         let (mut environment, mut actions) = (None, None);
         if let Some(node) = self.get("environment") {
-            resolver.read_scene_part(Part::Environment, node, |node| environment = node.read(&ENVIRONMENT_SHAPE));
+            reader.read_scene_part(Part::Environment, node, |node| environment = node.read(&ENVIRONMENT_SHAPE));
         }
         if let Some(node) = self.get("input") {
-            resolver.read_scene_part(Part::Input, node, |node| actions = input::read(node));
+            reader.read_scene_part(Part::Input, node, |node| actions = input::read(node));
         }
         (environment.unwrap_or_default(), actions)
     }
@@ -194,16 +194,16 @@ pub(super) fn read_with(
     let parts = Parts::new(document, &root, world.registry().clone())?;
     let layer_names = parts.define_layers(&mut layers);
     let schema = parts.get("$schema").and_then(|node| node.read(&Shape::default()));
-    let (resolver, definitions) = parts.declare(world, layers, &[], reading);
+    let (reader, definitions) = parts.declare(world, layers, &[], reading);
 
     // The scene's prefabs may add more layers.
-    let layers_before = std::mem::replace(&mut world.layers, resolver.layers.clone());
+    let layers_before = std::mem::replace(&mut world.layers, reader.resolver.layers.clone());
     let mut objects = NewObjects::new(id);
-    let (environment, input) = links::scope(resolver.clone(), || {
+    let (environment, input) = links::scope(reader.resolver.clone(), || {
         let list = parts.get("objects");
-        list.inspect(|list| objects.spawn(world, list, &resolver));
-        let settings = parts.read_definitions(&resolver);
-        list.inspect(|list| objects.complete(world, list, &resolver, &parts.registry));
+        list.inspect(|list| objects.spawn(world, list, &reader));
+        let settings = parts.read_definitions(&reader);
+        list.inspect(|list| objects.complete(world, list, &reader, &parts.registry));
         settings
     });
     if let Err(error) = document.finish() {
@@ -215,7 +215,8 @@ pub(super) fn read_with(
 
     objects.warn(world);
     let file = document.file().map(|file| world.assets.source().canonical(file)).transpose()?;
-    let (id, spellings, objects_hash) = (id.unwrap_or(SceneId::NONE), resolver.spellings(), parts.objects_hash());
+    let (id, spellings, objects_hash) =
+        (id.unwrap_or(SceneId::NONE), reader.resolver.spellings(), parts.objects_hash());
     Ok((
         LoadedScene { id, file, schema, layers: layer_names, input, definitions, spellings, objects_hash },
         environment,
@@ -233,7 +234,7 @@ pub(crate) fn refresh_definitions(
     let parts = Parts::new(document, &root, world.registry().clone())?;
     let (trial, tried) = parts.declare(world, world.layers.clone(), &[], LoadOptions::default());
     let is_still_defined = |(name, asset): &(String, AnyHandle)| {
-        trial.definitions.get(&asset.asset_type().id).is_some_and(|assets| assets.contains_key(name))
+        trial.resolver.definitions.get(&asset.asset_type().id).is_some_and(|assets| assets.contains_key(name))
     };
     let hides_something = |(name, _): &(String, AnyHandle)| scene.spellings.values().any(|used| used == name);
     if parts.objects_hash() != scene.objects_hash
@@ -243,15 +244,14 @@ pub(crate) fn refresh_definitions(
         return Ok(None);
     }
     // Read into spare assets first, so that a broken edit changes nothing.
-    links::scope(trial.clone(), || parts.read_definitions(&trial));
+    links::scope(trial.resolver.clone(), || parts.read_definitions(&trial));
     parts.discard(&tried);
     document.finish()?;
 
-    let (resolver, definitions) =
-        parts.declare(world, world.layers.clone(), &scene.definitions, LoadOptions::default());
-    let (environment, input) = links::scope(resolver.clone(), || parts.read_definitions(&resolver));
+    let (reader, definitions) = parts.declare(world, world.layers.clone(), &scene.definitions, LoadOptions::default());
+    let (environment, input) = links::scope(reader.resolver.clone(), || parts.read_definitions(&reader));
     (scene.definitions, scene.input) = (definitions, input);
     publish(world, scene);
-    scene.spellings.extend(resolver.spellings());
+    scene.spellings.extend(reader.resolver.spellings());
     Ok(Some(environment))
 }

@@ -1,8 +1,8 @@
 //! The scene file: its layout, and reading and writing it.
 //!
 //! `load` reads a file into a world, with a `Resolver` that turns names into assets, objects and layers. `save` writes
-//! a world, with a `Namer` that does the reverse. `lenient` and `restore` let an editor load a faulty file and save it
-//! without losing anything.
+//! a world, with a `Namer` that does the reverse. A `SceneReader` decides whether a fault fails the load. `lenient` and
+//! `restore` let an editor load a faulty file and save it without losing anything.
 
 mod input;
 mod lenient;
@@ -13,18 +13,17 @@ mod nodes;
 mod objects;
 pub(crate) mod position;
 mod prefabs;
+mod reader;
 mod resolver;
 mod restore;
 mod save;
 mod schema;
 
-use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use glam::{DVec3, Vec3};
 use orogen_core::json::{Node, Shape};
-use orogen_core::{Actions, AnyHandle, AssetId, Component, Handle, Layer, PreciseTransform};
-use rustc_hash::FxHashMap;
+use orogen_core::{Component, Layer, PreciseTransform};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -33,13 +32,13 @@ pub(crate) use input::{SHAPE as INPUT_SHAPE, read as read_input};
 pub(crate) use lenient::load_leniently;
 pub(crate) use live_names::LiveNames;
 pub(crate) use load::{load, load_from_memory, read, refresh_definitions};
-pub(crate) use nodes::{is_orphan, make_orphan, missing_target};
+pub(crate) use nodes::{is_orphan, missing_target};
 pub(crate) use prefabs::apply_unread_overrides;
 pub(crate) use resolver::{read_material, with_object_ids};
 pub(crate) use save::{InMemory, objects_to_save, save, save_in_memory, unknown_components};
 pub use schema::scene_schema;
 
-use crate::{Environment, SceneId};
+use crate::Environment;
 
 /// The `version` of the scene files that this program writes, and the newest that it reads.
 pub const FORMAT_VERSION: u64 = 1;
@@ -121,30 +120,15 @@ impl Default for WrittenObject {
 pub(crate) struct AsWritten {
     /// The local transform that the file gave.
     pub transform: PreciseTransform,
-    rotation: Option<Vec3>,
-    look_at: Option<DVec3>,
+    pub rotation: Option<Vec3>,
+    pub look_at: Option<DVec3>,
     /// Whether the entry has both `node` and `layer`, even if the layer is `null`.
     pub has_layer: bool,
     /// Components, and overrides, of types that this program doesn't know.
     pub unknown: Vec<(String, Value)>,
-    unknown_overrides: Vec<(String, Value)>,
+    pub unknown_overrides: Vec<(String, Value)>,
 }
 
 impl Component for AsWritten {
     const SAVED: bool = false;
-}
-
-/// Details of a loaded file that saving and reloading need. It also keeps the file's definitions alive.
-#[derive(Clone)]
-pub(crate) struct LoadedScene {
-    pub id: SceneId,
-    pub file: Option<PathBuf>,
-    schema: Option<String>,
-    layers: Vec<String>,
-    pub input: Option<Handle<Actions>>,
-    pub definitions: Vec<(String, AnyHandle)>,
-    /// How the file named the assets that it uses but does not define.
-    pub spellings: FxHashMap<AssetId, String>,
-    /// A hash of the text of `layers` and `objects`, to tell what a later edit touched.
-    objects_hash: u64,
 }

@@ -48,26 +48,6 @@ pub(super) fn keep_orphan(object: &mut Object, entry: &Node, parent: Option<Game
     }
 }
 
-/// Turns a node that has been removed from its model or prefab into an orphan below `root`. The transform fields in
-/// `own` keep their local values. The others change so that the object stays where it is in the world.
-pub(crate) fn make_orphan(object: &mut Object, root: GameObject, key: String, own: Edits) -> Result {
-    let before = object.precise_true_local();
-    object.set_parent(root)?;
-    let mut transform = object.precise_true_local();
-    transform.position = if own.position { before.position } else { transform.position };
-    transform.rotation = if own.rotation { before.rotation } else { transform.rotation };
-    transform.scale = if own.scale { before.scale } else { transform.scale };
-    object.set_precise_local(transform);
-    if !own.name {
-        let name = object.get::<FileId>().and_then(FileId::id).unwrap_or(&key).to_owned();
-        object.set_name(&name);
-    }
-    let written = object.remove::<AsWritten>().unwrap_or_default();
-    object.add(AsWritten { transform, ..written });
-    object.add(ModelPart::Wanted(key, own));
-    Ok(())
-}
-
 /// The reason why an orphan matches no node.
 pub(crate) struct MissingTarget {
     pub message: String,

@@ -1,7 +1,6 @@
 //! Reading the `objects` list.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use orogen_core::json::{Node, Shape};
 use orogen_core::links::Links;
@@ -9,7 +8,7 @@ use orogen_core::progress::Task;
 use orogen_core::{ComponentType, GameObject, PreciseTransform, Problem, Registry, World, euler_degrees, suggest};
 
 use super::position::position_from_decimals;
-use super::resolver::Resolver;
+use super::reader::SceneReader;
 use super::{AsWritten, OBJECT_SHAPE, WrittenObject, nodes, prefabs};
 use crate::model::ModelPart;
 use crate::prefab::Prefab;
@@ -40,7 +39,7 @@ impl NewObjects {
         Self { scene, objects: Vec::new(), unknown: BTreeMap::new(), untargeted: Vec::new() }
     }
 
-    pub fn spawn(&mut self, world: &mut World, list: &Node, resolver: &Resolver) {
+    pub fn spawn(&mut self, world: &mut World, list: &Node, reader: &SceneReader) {
         for (index, node) in list.items().enumerate() {
             // A faulty object keeps its id, or every mention of it would be reported too.
             let written = node.read::<WrittenObject>(&OBJECT_SHAPE).unwrap_or_else(|| {
@@ -60,7 +59,7 @@ impl NewObjects {
             object.set_active(active);
             object.set_layer(layer);
             if let Some(id) = &id
-                && resolver.objects.borrow_mut().insert(id.clone(), object.id()).is_some()
+                && reader.resolver.objects.borrow_mut().insert(id.clone(), object.id()).is_some()
             {
                 node.report_at("id", format!("duplicate id `{id:.80}`; each object needs its own"));
             }
@@ -75,7 +74,7 @@ impl NewObjects {
             if let Some(key) = key {
                 nodes::mark_as_node(&mut object, key, &node);
             }
-            if let Some(unread) = resolver.lenient.as_ref().and_then(|lenient| lenient.of_objects.get(&index)) {
+            if let Some(unread) = reader.lenient.as_ref().and_then(|lenient| lenient.of_objects.get(&index)) {
                 object.add(unread.clone());
             }
             object.add(FileId { scene: self.scene, id });
@@ -83,15 +82,16 @@ impl NewObjects {
         }
     }
 
-    pub fn complete(&mut self, world: &mut World, list: &Node, resolver: &Rc<Resolver>, registry: &Registry) {
+    pub fn complete(&mut self, world: &mut World, list: &Node, reader: &SceneReader, registry: &Registry) {
         // Parents are set before any component is added, so that a model can find the objects that override its nodes.
         let has_parents = self.objects.iter().any(|(_, parent)| parent.is_some());
         for (node, (id, parent)) in list.items().zip(&self.objects).take_while(|_| has_parents) {
             let Some(mut object) = world.object_mut(*id) else { continue };
             if let Some(parent) = parent
-                && let Err(error) = resolver.object(parent).and_then(|parent| object.set_parent_keep_local(parent))
+                && let Err(error) =
+                    reader.resolver.object(parent).and_then(|parent| object.set_parent_keep_local(parent))
             {
-                let unread = node.field("parent").and_then(|parent| resolver.refuse(&parent, error));
+                let unread = node.field("parent").and_then(|parent| reader.refuse(&parent, error));
                 UnreadParts::set_on(&mut object, Part::Field("parent".into()), unread);
             }
         }
@@ -103,14 +103,14 @@ impl NewObjects {
             Some(_) => (Prefab::MAX_OBJECTS_IN_SCENE, Task::silent()),
             None => (Prefab::MAX_OBJECTS, Task::new("reading components", steps())),
         };
-        prefabs::instantiate(world, (list, &objects), resolver, limit, &task);
+        prefabs::instantiate(world, (list, &objects), reader, limit, &task);
         for (node, &object) in list.items().zip(&objects) {
             let Some(mut object) = world.object_mut(object) else { continue };
             let components = components_of(&node);
             let components = components.as_ref().map(Node::fields).unwrap_or_default();
             for component in components.into_iter().filter(|component| component.key() != "prefab") {
                 if let Some(kind) = registry.component(component.key()) {
-                    let unread = task.part(1, || resolver.read_part(&component, |node| kind.read(node, &mut object)));
+                    let unread = task.part(1, || reader.read_part(&component, |node| kind.read(node, &mut object)));
                     if unread.is_some() {
                         UnreadParts::set_on(&mut object, Part::Component(kind.name().to_owned()), unread);
                     }
@@ -123,13 +123,13 @@ impl NewObjects {
             }
         }
         for (node, object) in prefabs::mentioning("overrides", list, &objects) {
-            prefabs::read_overrides(world, (&node, object), (resolver, registry), self);
+            prefabs::read_overrides(world, (&node, object), (reader, registry), self);
         }
         if world.each::<ModelPart>().any(|(_, part)| matches!(part, ModelPart::Wanted(..))) {
-            self.keep_orphans(world, list, resolver);
+            self.keep_orphans(world, list, reader);
         }
         self.aim(world);
-        for &id in objects.iter().filter(|_| resolver.lenient.is_some()) {
+        for &id in objects.iter().filter(|_| reader.lenient.is_some()) {
             if let Some((mut unread, object)) = world.get::<UnreadParts>(id).cloned().zip(world.object(id)) {
                 unread.note_live_fields(object);
                 world.add(id, unread);
@@ -138,7 +138,7 @@ impl NewObjects {
     }
 
     /// Handles the entries whose `node` no model or prefab adopted.
-    fn keep_orphans(&mut self, world: &mut World, list: &Node, resolver: &Resolver) {
+    fn keep_orphans(&mut self, world: &mut World, list: &Node, reader: &SceneReader) {
         // If a model or a prefab failed to load, that is the only fault to report.
         let has_failed = list.has_problems();
         for (entry, (id, parent)) in list.items().zip(self.objects.clone()) {
@@ -146,13 +146,13 @@ impl NewObjects {
             if !object.world.object(id).is_some_and(nodes::is_orphan) {
                 continue;
             }
-            nodes::keep_orphan(&mut object, &entry, parent.and_then(|parent| resolver.object(&parent).ok()));
+            nodes::keep_orphan(&mut object, &entry, parent.and_then(|parent| reader.resolver.object(&parent).ok()));
             let Some((node, fault)) = entry.field("node").zip(world.object(id).and_then(nodes::missing_target)) else {
                 continue;
             };
             if !fault.is_error {
                 self.note_untargeted(&node, &fault.message);
-            } else if resolver.lenient.is_none() {
+            } else if reader.lenient.is_none() {
                 node.report(fault.message);
             }
         }

@@ -9,7 +9,7 @@ use orogen_core::{GameObject, Registry, World};
 use rustc_hash::FxHashSet;
 
 use super::objects::NewObjects;
-use super::resolver::Resolver;
+use super::reader::SceneReader;
 use super::{AsWritten, LiveNames, nodes};
 use crate::Models;
 use crate::model::ModelPart;
@@ -36,7 +36,7 @@ fn may_have(name: &str, node: &Node) -> bool {
 pub(super) fn instantiate(
     world: &mut World,
     (list, objects): (&Node, &[GameObject]),
-    resolver: &Rc<Resolver>,
+    reader: &SceneReader,
     limit: usize,
     task: &Task,
 ) {
@@ -52,11 +52,11 @@ pub(super) fn instantiate(
         let components = node.field("components");
         let Some(component) = components.as_ref().and_then(|components| components.field("prefab")) else { continue };
         // A strict load reports a faulty prefab once.
-        if failed.contains(component.text()) && resolver.lenient.is_none() {
+        if failed.contains(component.text()) && reader.lenient.is_none() {
             continue;
         }
         let mut instance = None;
-        let unread = task.part(1, || resolver.read_part(&component, |it| instance = it.read::<PrefabInstance>(&SHAPE)));
+        let unread = task.part(1, || reader.read_part(&component, |it| instance = it.read::<PrefabInstance>(&SHAPE)));
         keep(world, object, unread);
         let Some(instance) = instance else {
             failed.insert(component.text().to_owned());
@@ -68,14 +68,14 @@ pub(super) fn instantiate(
             continue;
         }
         let message = format!("with this one the file's prefabs have more than the limit of {limit} objects");
-        let Some(unread) = resolver.refuse(&component, message) else { return };
+        let Some(unread) = reader.refuse(&component, message) else { return };
         keep(world, object, Some(unread));
     }
     for (object, instance, node) in instances {
         if let Some(Err(error)) = world.object_mut(object).map(|mut root| prefab::instantiate(&mut root, instance)) {
             let components = node.field("components");
             let component = components.as_ref().and_then(|components| components.field("prefab"));
-            keep(world, object, component.and_then(|component| resolver.refuse(&component, error)));
+            keep(world, object, component.and_then(|component| reader.refuse(&component, error)));
         }
     }
 }
@@ -84,7 +84,7 @@ pub(super) fn instantiate(
 pub(super) fn read_overrides(
     world: &mut World,
     (entry, id): (&Node, GameObject),
-    (resolver, registry): (&Rc<Resolver>, &Registry),
+    (reader, registry): (&SceneReader, &Registry),
     warnings: &mut NewObjects,
 ) {
     let overrides = entry.field("overrides").filter(|overrides| overrides.text() != "null");
@@ -107,10 +107,10 @@ pub(super) fn read_overrides(
             if !is_orphan {
                 warnings.note_untargeted(&component, &reason);
             }
-            Some(resolver.keep(&component, reason))
+            Some(reader.keep(&component, reason))
         } else {
             let read = |kind| {
-                resolver.read_part(&component, |it| prefab::read_override(kind, it, &mut object, resolver.clone()))
+                reader.read_part(&component, |it| prefab::read_override(kind, it, &mut object, reader.resolver.clone()))
             };
             kind.and_then(read)
         };

@@ -14,7 +14,6 @@ use orogen_core::{
 };
 use rustc_hash::FxHashMap;
 
-use super::lenient::Lenient;
 use crate::Material;
 
 #[derive(Default)]
@@ -30,8 +29,6 @@ pub(super) struct Resolver {
     pub side_files: Option<Arc<dyn AssetSource>>,
     /// How many ids were not found.
     pub misses: Cell<usize>,
-    /// `None` in a strict load, which any fault fails.
-    pub lenient: Option<Rc<Lenient>>,
 }
 
 impl Resolver {

@@ -17,14 +17,14 @@ use serde_json::{Map, Value};
 use super::names::{Namer, Names, ObjectId};
 use super::nodes::Made;
 use super::position::{position_from_decimals, position_to_decimals};
-use super::{AsWritten, ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, OBJECT_SHAPE, WrittenObject};
+use super::{AsWritten, ENVIRONMENT_SHAPE, FORMAT_VERSION, OBJECT_SHAPE, WrittenObject};
 use super::{input, nodes, restore};
 use crate::edit_mode::is_editing;
-use crate::manager::scene_actions;
+use crate::loaded::{LoadedScene, environment_of, scene_actions};
 use crate::model::ModelPart;
 use crate::prefab::{Difference, PrefabPart};
 use crate::salvage::{Part, UnreadParts};
-use crate::{FileId, Material, Scenes, Unsaved};
+use crate::{FileId, Material, Unsaved};
 
 /// Writes the world to `path`. Side files are written first, so the scene on disk is complete at every moment.
 /// `more_ids` are for objects that have no id. Returns the objects and the text that were written.
@@ -140,7 +140,7 @@ fn whole_file(
     objects: &[ObjectRef],
     (path, namer): (&Path, &Namer),
 ) -> Result<Vec<u8>> {
-    let environment = ENVIRONMENT_SHAPE.write(world.environment()).map_err(about(|| "environment".into()))?;
+    let environment = ENVIRONMENT_SHAPE.write(environment_of(world)).map_err(about(|| "environment".into()))?;
     let environment = restore::scene_part(world, &Part::Environment, environment, &ENVIRONMENT_SHAPE, &namer.folder);
     let actions = scene_actions(world).map(input::write).transpose().map_err(about(|| "input".into()))?;
     let made = nodes::made(world, objects, path)?;

@@ -177,7 +177,7 @@ impl Material {
     /// The most maps and shader textures, together.
     pub const MAX_TEXTURES: usize = 8;
     /// The most shader parameters.
-    pub const MAX_PARAMETERS: usize = 16;
+    pub const MAX_PARAMETERS: usize = shader::MAX_PARAMETERS;
 
     /// A physically based material of this colour.
     pub fn new(color: impl Into<Color>) -> Self {

@@ -9,7 +9,9 @@ use serde_json::Value;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::{Color, Material, Texture, require};
+use crate::{Color, Texture, require};
+
+pub(super) const MAX_PARAMETERS: usize = 16;
 
 /// WGSL that supplies a material's surface, moves its vertices, or both. The engine supplies the
 /// lights, shadows and instancing. A [`PostEffect`](crate::PostEffect) has a shader too.
@@ -48,7 +50,7 @@ pub(crate) fn check_inputs(
     parameters: &BTreeMap<String, Parameter>,
     textures: &BTreeMap<String, Handle<Texture>>,
 ) -> Result<(), String> {
-    require(parameters.len() <= Material::MAX_PARAMETERS, "it has more than 16 parameters")?;
+    require(parameters.len() <= MAX_PARAMETERS, "it has more than 16 parameters")?;
     parameters.keys().chain(textures.keys()).try_for_each(|name| check_name(name))
 }
 

@@ -2,17 +2,8 @@
 
 use orogen_core::{AssetId, GameObject, Problem, World};
 
-use super::{Model, ModelInstance, parts_of};
+use super::{MissingTexture, Model, ModelInstance, parts_of};
 use crate::MeshRenderer;
-
-/// An image that is missing or cannot be decoded. The model is loaded without it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct MissingTexture {
-    /// The index in [`Model::materials`] of the material that names it.
-    pub material: usize,
-    /// The model's file, the material, the image and the cause.
-    pub problem: Problem,
-}
 
 impl Model {
     /// The problems of the missing textures of those materials for which `is_drawn` holds.

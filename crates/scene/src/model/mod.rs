@@ -11,19 +11,19 @@ mod pose;
 
 use std::path::PathBuf;
 
-use orogen_core::{AnyHandle, Asset, Error, Handle, Reader, Result, Transform, suggest};
+use orogen_core::{AnyHandle, Asset, Error, Handle, Problem, Reader, Result, Transform, suggest};
 
 pub use clip::{Channel, Clip, Interpolation, Property};
 pub use deform::{Influences, MorphTarget, Primitive, Skin};
 pub use deformed::Deformed;
 pub use forward::Forward;
-pub(crate) use instance::{Edits, ModelPart, check_whole, parts_of};
+pub(crate) use instance::{Edits, ModelPart, check_whole, make_orphan, parts_of};
 pub use instance::{ModelInstance, ModelObjects, Models, PoseFields};
 pub use mannequin::mannequin;
-pub use missing::{MissingTexture, missing_textures_drawn};
+pub use missing::missing_textures_drawn;
 pub use pose::Pose;
 
-use crate::{Aabb, Camera, Light, Material, require};
+use crate::{Camera, Light, Material, require};
 
 /// A tree of nodes with meshes, materials, lights, cameras, skins and clips, in metres with +Y up. Its parts refer to
 /// each other by index. A [`ModelInstance`] shows one.
@@ -100,11 +100,6 @@ impl Model {
     /// Whether a skin or a morph target can move this primitive of a node.
     pub fn bends(node: &ModelNode, primitive: &Primitive) -> bool {
         (node.skin.is_some() && !primitive.influences.is_empty()) || !primitive.targets.is_empty()
-    }
-
-    /// A box around all that is drawn while no clip plays.
-    pub fn bounds(&self) -> Aabb {
-        instance::Plan::new(self.clone().into()).bounds()
     }
 
     fn check_node(&self, index: usize, node: &ModelNode) -> Result<(), String> {
@@ -188,4 +183,13 @@ impl Asset for Model {
             outcome.map_err(|message| format!("clip `{:.80}`: {message}", clip.name))
         })
     }
+}
+
+/// An image that is missing or cannot be decoded. The model is loaded without it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MissingTexture {
+    /// The index in [`Model::materials`] of the material that names it.
+    pub material: usize,
+    /// The model's file, the material, the image and the cause.
+    pub problem: Problem,
 }

@@ -16,8 +16,8 @@ use super::part::{Built, edits, flags};
 use super::plan::{Components, Piece};
 use super::{Difference, Instance, Overrides, Plan, Prefab, PrefabInstance, PrefabPart, fields};
 use crate::edit_mode::is_editing;
-use crate::file::{AsWritten, LiveNames, make_orphan};
-use crate::model::{Edits, ModelPart, parts_of};
+use crate::file::{AsWritten, LiveNames};
+use crate::model::{Edits, ModelPart, make_orphan, parts_of};
 use crate::salvage::{Part, Unread, UnreadParts};
 use crate::{FileId, ModelInstance, Models};
 

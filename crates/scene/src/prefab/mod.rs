@@ -127,7 +127,7 @@ impl Prefabs for World {
         let key = (self.assets.root(), name.to_owned());
         let prefab = match self.global_mut::<Spawned>().0.get(&key).cloned() {
             Some(prefab) => prefab,
-            None => self.assets.load_file(&crate::manager::locate(self, name)?)?,
+            None => self.assets.load_file(&crate::loaded::locate(self, name)?)?,
         };
         self.global_mut::<Spawned>().0.insert(key, prefab.clone());
         let mut object = self.spawn(&prefab.get().0.file.file_stem().unwrap_or_default().to_string_lossy());

@@ -6,7 +6,7 @@ use orogen_core::json::Shape;
 use orogen_core::{Problem, World, files};
 use serde_json::Value;
 
-use crate::manager::definitions;
+use crate::loaded::definitions;
 
 /// The keys and list indices that lead to a value. The empty path is the whole value.
 pub(super) type JsonPath = Vec<String>;

@@ -14,7 +14,8 @@ use orogen_core::{Error, GameObject, Result, World, files};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::manager::{loaded, replace_scenes};
+use crate::loaded::loaded;
+use crate::manager::replace_scenes;
 use crate::prefab::StreamedChange;
 use crate::{FileId, KeepAcrossScenes, Scenes, Unsaved, file};
 use before_start::BeforeStart;

@@ -6,11 +6,10 @@ use orogen_core::{Component, GameObject, Object, Problem, Transform, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::driven::Stated;
-use super::part::{Built, PartState, Recipe};
+use super::part::{Built, PartState, Recipe, make_orphan};
 use super::{Edits, ModelInstance, ModelPart, PoseFields, parts_of, plan_of};
 use crate::FileId;
 use crate::edit_mode::is_editing;
-use crate::file::make_orphan;
 
 /// Makes the objects below `root` match its `ModelInstance`, or removes them if it has none. A part whose key still
 /// exists stays the same object, and keeps whatever was changed on it or added to it.

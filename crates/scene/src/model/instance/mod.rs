@@ -23,7 +23,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use driven::{ModelObjects, PoseFields};
-pub(crate) use part::{Edits, ModelPart, check_whole, parts_of};
+pub(crate) use part::{Edits, ModelPart, check_whole, make_orphan, parts_of};
 pub(super) use plan::Plan;
 
 use crate::mesh::yes;

@@ -92,3 +92,10 @@ impl Plan {
         boxes.collect()
     }
 }
+
+impl Model {
+    /// A box around all that is drawn while no clip plays.
+    pub fn bounds(&self) -> Aabb {
+        Plan::new(self.clone().into()).bounds()
+    }
+}

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use glam::{Vec2, vec3};
 use orogen_core::Handle;
 
-use super::{ARMS, CHEST, HEAD, HIPS, LEGS, NECK, SIDES, SPINE, rest};
+use super::bones::{ARMS, CHEST, HEAD, HIPS, LEGS, NECK, SIDES, SPINE, rest};
 use crate::{Color, Influences, Material, Mesh, Primitive};
 
 /// One ellipse: its height, its radii along X and Z, the Z of its centre, and two bones with equal weights.

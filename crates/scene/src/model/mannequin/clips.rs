@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{FloatExt, Quat, Vec3, vec3};
 use orogen_core::euler_degrees;
 
-use super::{ARMS, BONES, CHEST, HEAD, HIPS, LEGS, NECK, SIDES, SPINE, rest};
+use super::bones::{ARMS, BONES, CHEST, HEAD, HIPS, LEGS, NECK, SIDES, SPINE, rest};
 use crate::{Channel, Clip, Interpolation, Property};
 
 /// All angles are degrees. About X, a limb swings forward and the trunk leans back.

@@ -197,7 +197,7 @@ fn update(world: &mut World) {
 fn locate(world: &World, file: &str) -> Result<PathBuf> {
     match orogen_core::files::extension(file.as_ref()).as_str() {
         "json" => world.assets.source().resolve(&world.assets.root(), file),
-        _ => crate::manager::locate(world, file.as_ref()),
+        _ => crate::loaded::locate(world, file.as_ref()),
     }
 }
 
