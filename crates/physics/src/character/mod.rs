@@ -10,6 +10,7 @@ mod placing;
 mod player;
 mod pushing;
 mod rest;
+mod state;
 mod step;
 mod swimming;
 mod walker;
@@ -22,7 +23,7 @@ use serde::{Deserialize, Serialize};
 pub use cameras::{FirstPersonCamera, ThirdPersonCamera};
 pub use player::Player;
 pub(crate) use player::check_players;
-pub(crate) use step::Character;
+pub(crate) use state::Character;
 
 use crate::{are_amounts, is_near, require};
 

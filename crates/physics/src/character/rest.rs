@@ -7,20 +7,10 @@ use glam::Vec3;
 use orogen_core::{GameObject, World};
 use rapier3d::parry::bounding_volume::BoundingVolume;
 
+use super::state::Rest;
 use super::walker::NEAR;
-use crate::prelude::CharacterController;
 use crate::query::HIDDEN_FROM_QUERIES;
 use crate::sim::{PathTree, Simulation};
-
-/// The state in which a character was last found at rest.
-#[derive(Clone, Copy)]
-pub(crate) struct Rest {
-    pub settings: CharacterController,
-    /// Rapier's step count at that time.
-    pub since: u64,
-    /// See [`Simulation::environment_version`].
-    pub environment_version: u64,
-}
 
 impl Simulation {
     /// Whether a character's next step would change nothing.

@@ -6,7 +6,7 @@ use rapier3d::prelude::{ColliderHandle, InteractionGroups, Pose, RigidBodyHandle
 
 use super::fit::Size;
 use super::placing::{Placement, PlacementInput};
-use super::rest::Rest;
+use super::state::{Character, Rest};
 use super::swimming::Swim;
 use super::walker::{NEAR, Walker};
 use crate::FASTEST;
@@ -14,29 +14,6 @@ use crate::frame::Frame;
 use crate::prelude::*;
 use crate::query::{Contact, Obstacles, Piece, Space};
 use crate::sim::{Impact, Kind, PathTree, Simulation, Source, capsule_size, hooks_for, rounded_pose};
-
-/// A character's simulation state. To rapier it is a kinematic body with a capsule.
-pub(crate) struct Character {
-    pub capsule: ColliderHandle,
-    /// The size that its settings and scale ask for.
-    pub wanted: Size,
-    /// The current size, which is less than `wanted` where there is not enough room.
-    pub size: Size,
-    /// See [`Placement::crushed_by`].
-    pub crushed_by: Vec<GameObject>,
-    groups: InteractionGroups,
-    pub footing: Option<Footing>,
-    /// The position after the last step, the collider underfoot, and that collider's transform at the time.
-    stance: Option<(DVec3, GameObject, Frame)>,
-    /// The height of the ground contact above the feet.
-    foothold: f32,
-    /// Set while it sleeps.
-    pub(super) rest: Option<Rest>,
-    /// The velocity of the platform or current that carries the character. It is kept in the air.
-    pub drift: Vec3,
-    /// What the capsule touches, sorted.
-    pub touching: Vec<Source>,
-}
 
 /// The outcome of one fixed step for a character.
 struct StepResult {

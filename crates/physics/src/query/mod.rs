@@ -4,6 +4,7 @@
 //! query's way. The narrow phase (`probe`) tests a ray or a volume against each piece, with GJK and conservative
 //! advancement. Characters and CCD use the same code.
 
+mod filter;
 mod mesh;
 mod obstacles;
 mod probe;
@@ -11,21 +12,27 @@ mod recent;
 mod scenery;
 mod screen;
 mod space;
+mod swept_box;
+mod volume;
 
-use glam::{DVec3, Quat, Vec2, Vec3};
-use orogen_core::{Error, GameObject, Layer, LayerMask, SolidRay, World};
+use glam::{DVec3, Vec2, Vec3};
+use orogen_core::{Error, GameObject, SolidRay, World};
 
+pub(crate) use filter::HIDDEN_FROM_QUERIES;
+pub use filter::{Ignoring, QueryFilter};
 pub(crate) use mesh::{encloses, mesh_crossings};
 pub(crate) use obstacles::{Collide, Contact, MOST_DEFLECTIONS, MOST_LEVERAGE, Obstacles, Pusher, SourceFilter};
 pub(crate) use probe::{Convex, Piece, Probe, Separation, point_cloud};
 pub(crate) use recent::RecentColliders;
 pub use scenery::{Scenery, SceneryShapes};
 pub use screen::ScreenRay;
-pub(crate) use space::{HIDDEN_FROM_QUERIES, Space, SweptBox, Visitor, visit_collider};
+pub(crate) use space::{Space, Visitor, visit_collider};
+pub(crate) use swept_box::SweptBox;
+pub use volume::Volume;
 
+use crate::is_near;
 use crate::land::Land;
 use crate::sim::{Kind, Source};
-use crate::{FARTHEST, is_near};
 
 /// The result of a raycast or a shape cast.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,87 +63,6 @@ impl Hit {
             distance,
         }
     }
-}
-
-/// Selects what a query can hit. A [`Layer`] or a [`LayerMask`] converts to a filter, and a [`GameObject`] converts to
-/// a filter that ignores that object.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct QueryFilter {
-    /// Default: all.
-    pub layers: LayerMask,
-    /// Whether it finds triggers too. Default: false.
-    pub triggers: bool,
-    /// An object to pass through, with all the colliders of its body. Default: none.
-    pub ignore: GameObject,
-}
-
-impl QueryFilter {
-    /// Everything solid.
-    pub const SOLID: Self = Self { layers: LayerMask::ALL, triggers: false, ignore: GameObject::NONE };
-
-    /// Returns this filter with `object` as the object to ignore.
-    pub fn ignoring(self, object: GameObject) -> Self {
-        Self { ignore: object, ..self }
-    }
-
-    /// Returns this filter with a list of further objects to ignore.
-    pub fn ignoring_all(self, objects: &[GameObject]) -> Ignoring<'_> {
-        Ignoring { filter: self, objects }
-    }
-
-    /// Returns this filter with triggers included.
-    pub fn with_triggers(self) -> Self {
-        Self { triggers: true, ..self }
-    }
-}
-
-/// A [`QueryFilter`] with a list of objects to ignore. Anything that converts to a filter also converts to this.
-#[derive(Clone, Copy, Debug)]
-pub struct Ignoring<'a> {
-    filter: QueryFilter,
-    objects: &'a [GameObject],
-}
-
-impl<T: Into<QueryFilter>> From<T> for Ignoring<'_> {
-    fn from(filter: T) -> Self {
-        filter.into().ignoring_all(&[])
-    }
-}
-
-impl From<LayerMask> for QueryFilter {
-    fn from(layers: LayerMask) -> Self {
-        Self { layers, ..Self::SOLID }
-    }
-}
-
-impl From<Layer> for QueryFilter {
-    fn from(layer: Layer) -> Self {
-        LayerMask::from(layer).into()
-    }
-}
-
-impl From<GameObject> for QueryFilter {
-    fn from(ignore: GameObject) -> Self {
-        Self::SOLID.ignoring(ignore)
-    }
-}
-
-/// The shape of a shape cast or an overlap test, centred on the query's point. Sizes are in metres.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Volume {
-    /// A sphere of this radius.
-    Sphere(f32),
-    /// A box with these full extents and this rotation.
-    Box(Vec3, Quat),
-    /// A capsule along its own Y.
-    Capsule {
-        /// The capsule's radius.
-        radius: f32,
-        /// The total height, including the caps.
-        height: f32,
-        /// The capsule's rotation.
-        rotation: Quat,
-    },
 }
 
 /// Spatial queries against a [`World`]'s colliders, characters, terrain and solid scatter.
@@ -237,20 +163,6 @@ pub trait Queries {
 
     /// Picks at the cursor or, while the cursor is locked, at the middle of the screen.
     fn pick_at_cursor<'a>(&mut self, filter: impl Into<Ignoring<'a>>) -> Option<Hit>;
-}
-
-impl Volume {
-    fn check(self) -> Result<(), String> {
-        let (sizes, rotation) = match self {
-            Self::Sphere(radius) => (vec![("radius", radius)], Quat::IDENTITY),
-            Self::Box(size, rotation) => (size.to_array().map(|side| ("size", side)).into(), rotation),
-            Self::Capsule { radius, height, rotation } => (vec![("radius", radius), ("height", height)], rotation),
-        };
-        if let Some((name, metres)) = sizes.into_iter().find(|(_, metres)| !(0.0..=FARTHEST).contains(metres)) {
-            return Err(format!("its shape's `{name}` must be from 0 to 10,000,000 metres, not {metres}"));
-        }
-        glam::Vec4::from(rotation).try_normalize().map(drop).ok_or_else(|| format!("{rotation} is not a rotation"))
-    }
 }
 
 /// Reports the first of a query's numbers that is out of range, and returns `None` if there is one.

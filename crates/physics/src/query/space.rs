@@ -1,95 +1,16 @@
 //! The broad phase of queries: finding the convex pieces of colliders and terrain in a query's way.
 
-use std::cell::Cell;
-
-use glam::{DVec3, Mat3, UVec2, Vec3, Vec3Swizzles};
+use glam::{Mat3, UVec2, Vec3, Vec3Swizzles};
 use orogen_core::{GameObject, World};
 use orogen_terrain::Region;
-use rapier3d::geometry::{Aabb, Collider, Triangle};
+use rapier3d::geometry::{Collider, Triangle};
 use rapier3d::math::Pose;
 
+use super::filter::HIDDEN_FROM_QUERIES;
+use super::swept_box::SweptBox;
 use super::{Convex, Piece, QueryFilter, encloses};
-use crate::FARTHEST;
 use crate::land::{Land, Span};
 use crate::sim::{Simulation, Source};
-
-/// The `user_data` of a collider that queries skip.
-pub(crate) const HIDDEN_FROM_QUERIES: u128 = 1;
-
-/// A query's region: the volume that an axis-aligned box sweeps along a line.
-pub(crate) struct SweptBox {
-    /// In simulation space.
-    pub origin: DVec3,
-    /// The unit direction.
-    pub direction: Vec3,
-    pub(super) half: Vec3,
-    /// The length of the sweep in metres. A visitor lowers it as it finds hits.
-    pub limit: Cell<f32>,
-}
-
-impl SweptBox {
-    pub fn along(origin: impl Into<DVec3>, direction: Vec3, distance: f32, half: Vec3) -> Option<Self> {
-        let (origin, direction) = (origin.into(), direction.as_dvec3().try_normalize()?.as_vec3());
-        let limit = distance.min(4.0 * FARTHEST).into();
-        // The margin covers rounding in the boxes that this one is tested against.
-        (origin.is_finite() && distance >= 0.0).then(|| Self { origin, direction, half: half + 1e-4, limit })
-    }
-
-    pub fn between(from: impl Into<DVec3>, to: impl Into<DVec3>, half: Vec3) -> Option<Self> {
-        let from = from.into();
-        let by = (to.into() - from).as_vec3();
-        if by == Vec3::ZERO { Self::around(from, half) } else { Self::along(from, by, by.length(), half) }
-    }
-
-    pub fn around(center: impl Into<DVec3>, half: Vec3) -> Option<Self> {
-        Self::along(center, Vec3::ONE, 0.0, half)
-    }
-
-    /// Whether the sweep intersects a box whose corners are relative to `origin`.
-    #[inline]
-    fn meets(&self, min: Vec3, max: Vec3) -> bool {
-        let (min, max) = (min - self.half, max + self.half);
-        if self.limit.get() == 0.0 {
-            return min.cmple(Vec3::ZERO).all() && max.cmpge(Vec3::ZERO).all();
-        }
-        let (a, b) = (min / self.direction, max / self.direction);
-        a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(self.limit.get())
-    }
-
-    /// Like `meets`, for a box in the same space as `origin`. It allows for rounding, which grows with the coordinates.
-    #[inline]
-    pub fn meets_in_world(&self, bounds: Aabb) -> bool {
-        let origin = self.origin.as_vec3();
-        let rounding = 4e-7 * origin.abs();
-        self.meets(bounds.mins - origin - rounding, bounds.maxs - origin + rounding)
-    }
-
-    /// Calls `each` for short segments of the sweep that come within `margin` of the ground, nearest first, until it
-    /// returns false. Bisection quickly skips the parts that are in the air.
-    fn march(
-        &self,
-        land: &Land,
-        margin: glam::DVec3,
-        step: f64,
-        [start, end]: [f64; 2],
-        each: &mut dyn FnMut(Span) -> bool,
-    ) -> bool {
-        if start > self.limit.get().into() {
-            return true;
-        }
-        let [a, b] = [start, end].map(|along| land.span(self.origin + self.direction.as_dvec3() * along, self.half));
-        let span = Span { min: a.min.min(b.min), max: a.max.max(b.max) }.grown(margin);
-        if land.cells_under(span).is_none() {
-            return true;
-        }
-        let width = (a.max - a.min + 2.0 * margin).xz().max_element();
-        if (a.min - b.min).xz().length() <= step.max(width) {
-            return each(span);
-        }
-        let middle = 0.5 * (start + end);
-        self.march(land, margin, step, [start, middle], each) && self.march(land, margin, step, [middle, end], each)
-    }
-}
 
 /// Receives a piece, posed relative to the reach's origin, and returns whether to visit more pieces of the same source.
 pub(crate) type Visitor<'a> = &'a mut dyn FnMut(Piece) -> bool;
@@ -220,4 +141,32 @@ pub(crate) fn visit_collider(
 fn visit_triangle(reach: &SweptBox, [a, b, c]: [Vec3; 3], source: Source, visit: Visitor) -> bool {
     !reach.meets(a.min(b).min(c), a.max(b).max(c))
         || visit(Piece { shape: Convex::Triangle(Triangle::new(a, b, c)), pose: Pose::IDENTITY, source })
+}
+
+impl SweptBox {
+    /// Calls `each` for short segments of the sweep that come within `margin` of the ground, nearest first, until it
+    /// returns false. Bisection quickly skips the parts that are in the air.
+    fn march(
+        &self,
+        land: &Land,
+        margin: glam::DVec3,
+        step: f64,
+        [start, end]: [f64; 2],
+        each: &mut dyn FnMut(Span) -> bool,
+    ) -> bool {
+        if start > self.limit.get().into() {
+            return true;
+        }
+        let [a, b] = [start, end].map(|along| land.span(self.origin + self.direction.as_dvec3() * along, self.half));
+        let span = Span { min: a.min.min(b.min), max: a.max.max(b.max) }.grown(margin);
+        if land.cells_under(span).is_none() {
+            return true;
+        }
+        let width = (a.max - a.min + 2.0 * margin).xz().max_element();
+        if (a.min - b.min).xz().length() <= step.max(width) {
+            return each(span);
+        }
+        let middle = 0.5 * (start + end);
+        self.march(land, margin, step, [start, middle], each) && self.march(land, margin, step, [middle, end], each)
+    }
 }

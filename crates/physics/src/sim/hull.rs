@@ -10,7 +10,8 @@ use rapier3d::parry::shape::{
 };
 use rapier3d::parry::transformation::try_convex_hull;
 
-use super::shapes::THINNEST;
+/// The least thickness of a shape in metres, so that an object can be scaled to 0.
+pub(super) const THINNEST: f32 = 1e-4;
 
 /// The convex hull. Points that lie in a plane are given some thickness, to have a volume.
 pub(super) fn hull(points: Vec<Vec3>) -> SharedShape {

@@ -14,7 +14,9 @@ mod joints;
 mod limbs;
 mod motion;
 mod origin;
+mod path;
 mod shapes;
+mod source;
 mod step;
 mod sync;
 mod table;
@@ -40,10 +42,10 @@ pub(crate) use contacts::hooks_for;
 pub(crate) use debug::draw;
 pub(crate) use hull::Hull;
 pub(crate) use limbs::Socket;
-pub(crate) use motion::{Path, PathTree, Track};
+pub(crate) use motion::{PathTree, Track};
 pub(crate) use origin::rounded_pose;
 pub(crate) use shapes::capsule_size;
-pub(crate) use touches::{Impact, Source};
+pub(crate) use touches::Impact;
 pub(crate) use travel::take_travel;
 
 use crate::character::Character;
@@ -52,6 +54,8 @@ use crate::prelude::*;
 use crate::query::RecentColliders;
 use crate::water::Waters;
 use crate::{FASTEST, frame};
+pub(crate) use path::Path;
+pub(crate) use source::Source;
 use table::Table;
 
 /// The fewest colliders in a parallel task. Fewer are not worth waking a thread for.

@@ -9,12 +9,9 @@ use orogen_scene::{Forward, Mesh, MeshRenderer, Model, ModelInstance};
 use rapier3d::prelude::{SharedShape, TriMeshFlags};
 use rustc_hash::FxHashMap;
 
-use super::hull::{Hull, hull};
+use super::hull::{Hull, THINNEST, hull};
 use crate::is_near;
 use crate::prelude::*;
-
-/// The least thickness of a shape in metres, so that an object can be scaled to 0.
-pub(super) const THINNEST: f32 = 1e-4;
 
 /// Where a `convex` or `mesh` collider's triangles come from.
 pub(super) enum Geometry {

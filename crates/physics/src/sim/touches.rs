@@ -14,17 +14,8 @@ use rapier3d::prelude::{
 use rustc_hash::FxHashMap;
 
 use super::Simulation;
+use super::source::Source;
 use super::table::Table;
-
-/// The owner of a shape.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Source {
-    /// The object that has the collider, character or terrain.
-    pub collider: GameObject,
-    /// The object that has the body, or `collider` if there is no body.
-    pub body: GameObject,
-    pub scatter: Option<u8>,
-}
 
 /// A contact's point, normal and approach speed. The normal points from the second side to the first.
 #[derive(Clone, Copy, Default)]
