@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use mlua::{Lua, Value};
+use mlua::Value;
 use orogen_core::{Error, Problem};
 
-use crate::chunks::{ChunkNames, caller};
-use crate::values::kind_of;
-use crate::vm::Vm;
+use crate::chunks::ChunkNames;
 
 /// Luau's message for running out of memory.
 pub(crate) const NO_MEMORY: &str = "not enough memory";
@@ -73,17 +71,6 @@ pub(crate) fn at(mut problem: Problem, place: Option<(PathBuf, usize)>) -> Probl
     problem
 }
 
-/// Converts a raised value to a problem. Call this from an error handler, while the error's stack still exists.
-pub(crate) fn raised(lua: &Lua, error: &Value) -> Problem {
-    let chunks = &Vm::of(lua).chunks;
-    let problem = match error {
-        Value::Error(error) => of_error(error, chunks),
-        Value::String(text) => of_text(&text.to_string_lossy(), chunks),
-        other => Problem::new(format!("the script raised {} as an error; raise a string", kind_of(other))),
-    };
-    at(problem, caller(lua))
-}
-
 /// Returns a problem if a protected call's error shows that its handler had no memory or stack to run in.
 pub(crate) fn unhandled(error: &Value) -> Option<Problem> {
     let text = error.as_string()?;
@@ -105,7 +92,7 @@ fn first_place(traceback: &str, chunks: &ChunkNames) -> Option<(PathBuf, usize)>
     traceback.lines().find_map(|line| Some(split_place(line.trim_start(), chunks)?.0))
 }
 
-fn of_text(text: &str, chunks: &ChunkNames) -> Problem {
+pub(crate) fn of_text(text: &str, chunks: &ChunkNames) -> Problem {
     let (mut message, traceback) = text.split_once("\nstack traceback:").unwrap_or((text, ""));
     // An error that was caught and raised again has one location prefix for each time. The innermost is its origin.
     let mut place = first_place(traceback, chunks);
@@ -117,7 +104,7 @@ fn of_text(text: &str, chunks: &ChunkNames) -> Problem {
     at(Problem::new(format!("{message:.2000}{hint}")), place)
 }
 
-fn of_error(error: &mlua::Error, chunks: &ChunkNames) -> Problem {
+pub(crate) fn of_error(error: &mlua::Error, chunks: &ChunkNames) -> Problem {
     match error {
         mlua::Error::CallbackError { cause, traceback } => at(of_error(cause, chunks), first_place(traceback, chunks)),
         mlua::Error::RuntimeError(text) | mlua::Error::MemoryError(text) => of_text(text, chunks),

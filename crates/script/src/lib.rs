@@ -9,6 +9,7 @@
 
 mod analysis;
 mod api;
+mod call_stack;
 mod chunks;
 mod component;
 mod debug;
@@ -17,6 +18,8 @@ mod direct;
 mod fault;
 mod field;
 mod file;
+mod lock;
+mod module;
 mod near_miss;
 mod object_ids;
 mod reflect;

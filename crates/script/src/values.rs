@@ -2,11 +2,12 @@
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use mlua::{FromLua, IntoLua, LightUserData, Lua, Value, Vector};
-use orogen_core::GameObject;
+use orogen_core::{GameObject, Object, World};
 use orogen_scene::Color;
 use serde::Deserialize;
 
 use crate::direct::{Raw, Reply, Tagged, tagged};
+use crate::fault::Outcome;
 use crate::object_ids;
 use crate::reflect::View;
 
@@ -200,4 +201,9 @@ impl IntoLua for Turn {
     fn into_lua(self, lua: &Lua) -> mlua::Result<Value> {
         Reply::Rotation(self.0).into_lua(lua)
     }
+}
+
+#[inline]
+pub(crate) fn reach(world: &mut World, object: GameObject) -> Outcome<Object<'_>> {
+    Ok(world.object_mut(object).ok_or("the object was destroyed; `object.exists` tells beforehand")?)
 }

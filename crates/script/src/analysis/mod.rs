@@ -5,15 +5,18 @@
 
 mod names;
 mod strings;
+mod syntax;
 
 use std::path::Path;
 
 use orogen_core::{AssetFile, Problem, Result, World, files};
-use ruau_syntax::{Expr, Location, parse};
+use ruau_syntax::parse;
 
-use crate::file::Module;
 use names::KnownNames;
 pub use strings::{ScriptString, StringUse};
+use syntax::problem;
+
+use crate::module::Module;
 
 /// Analyses Luau files against the script API and the components of one world.
 pub struct ScriptAnalyzer(KnownNames);
@@ -78,33 +81,4 @@ fn parse(text: &str) -> parse::Result {
         return parsed;
     }
     Some(parse::parse(&text.replace("elseif", "end if"))).filter(parse::Result::is_ok).unwrap_or(parsed)
-}
-
-/// The line and the column, counted from 1.
-fn position(location: Option<Location>) -> Option<(usize, usize)> {
-    location.map(|it| (it.begin.line as usize + 1, it.begin.column as usize + 1))
-}
-
-fn problem(file: &Path, location: Option<Location>, message: String) -> Problem {
-    Problem { file: Some(file.to_owned()), position: position(location), ..Problem::new(message) }
-}
-
-/// An expression without the brackets and type assertions around it.
-fn bare(mut expression: &Expr) -> &Expr {
-    while let Expr::Group { expr, .. } | Expr::TypeAssertion { expr, .. } = expression {
-        expression = expr;
-    }
-    expression
-}
-
-/// Splits an expression of the form `global` or `global.member` into its names.
-fn global_path(expression: &Expr) -> Option<(&str, Option<&str>)> {
-    match bare(expression) {
-        Expr::Global { name, .. } => Some((name.as_str(), None)),
-        Expr::IndexName { expr, index, .. } => match bare(expr) {
-            Expr::Global { name, .. } => Some((name.as_str(), Some(index.as_str()))),
-            _ => None,
-        },
-        _ => None,
-    }
 }

@@ -9,7 +9,8 @@ use orogen_scene::Environment;
 use ruau_syntax::visit::{Visitor, WalkControl, walk_stat};
 use ruau_syntax::{BinaryOp, Expr, Location, Stat, Type, UnaryOp};
 
-use super::{ScriptAnalysis, bare, global_path, problem};
+use super::ScriptAnalysis;
+use super::syntax::{bare, global_path, problem};
 use crate::api::Owner;
 use crate::fault::Fault;
 use crate::vm::Vm;

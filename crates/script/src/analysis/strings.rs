@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ruau_syntax::visit::{Visitor, WalkControl, walk_expr, walk_stat};
 use ruau_syntax::{BinaryOp, CompoundAssignOp, Expr, LocalId, Stat, TableItemKind, Type};
 
-use super::{bare, global_path, position};
+use super::syntax::{bare, global_path, position};
 
 /// A string that a script can build.
 #[derive(Clone, Debug, PartialEq, Eq)]

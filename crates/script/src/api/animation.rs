@@ -5,7 +5,8 @@ use orogen_animation::prelude::{Animation, Animator, AnimatorParameter, ClipRef,
 use orogen_core::Object;
 use orogen_scene::{ModelInstance, Models};
 
-use super::{Api, OBJECT, Owner, part};
+use super::owner::OBJECT;
+use super::{Api, Owner, part};
 use crate::direct::indirect;
 use crate::fault::Outcome;
 use crate::values::{Amount, Real, Turn, V3, expected};

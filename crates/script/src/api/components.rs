@@ -4,11 +4,12 @@ use mlua::{BorrowedStr, Value};
 use orogen_core::{AnyHandle, GameObject, Object, World, suggest};
 use orogen_scene::particles::EmitParticles;
 
-use super::{Api, OBJECT, Owner, reach};
+use super::owner::OBJECT;
+use super::{Api, Owner};
 use crate::direct::tagged;
 use crate::fault::Outcome;
 use crate::reflect::{Target, View};
-use crate::values::{Id, expected};
+use crate::values::{Id, expected, reach};
 use crate::vm::{Vm, confine};
 
 pub(super) fn get(me: &mut Object, name: &str) -> Outcome<Option<View>> {

@@ -5,30 +5,14 @@ use std::sync::Arc;
 use mlua::{BorrowedStr, FromLua, Function, IntoLua, Lua, Table, Value};
 use orogen_core::{GameObject, suggest};
 
+use super::entry::BoundApi;
 use super::{Api, Entry, Names, Owner, metatables};
-use crate::chunks::{cause_of, with_call_stack};
-use crate::fault::{self, Outcome};
+use crate::call_stack::{cause_of, raised, with_call_stack};
+use crate::fault::Outcome;
+use crate::lock::lock;
 use crate::reflect::{Target, View};
 use crate::values::Id;
-use crate::vm::{Host, Vm, lock};
-
-/// Globals that the compiler must treat as mutable. Otherwise it would read `time.delta` only once, at load time, and
-/// would call Luau's built-in `setmetatable` instead of ours.
-pub(crate) const UNFOLDED_GLOBALS: [&str; 13] = [
-    "saves",
-    "scenes",
-    "navigation",
-    "time",
-    "input",
-    "world",
-    "environment",
-    "shared",
-    "physics",
-    "audio",
-    "hud",
-    "graphics",
-    "setmetatable",
-];
+use crate::vm::{Host, Vm};
 
 /// Built-in globals that are removed, because they escape a file's globals, compile text, or expose addresses or the
 /// collector's timing.
@@ -36,20 +20,6 @@ const REMOVED: [&str; 6] = ["collectgarbage", "gcinfo", "getfenv", "setfenv", "l
 
 /// The budget cost of raising and catching an error, in steps.
 const ERROR_STEPS: usize = 1000;
-
-/// The API as it was bound to one state.
-pub(crate) struct BoundApi {
-    pub entries: Vec<Entry>,
-    pub types: Vec<String>,
-    /// Luau's built-in `xpcall`. `locate` is the error handler that records where an error was raised.
-    pub xpcall: Function,
-    pub locate: Function,
-    /// For each phase, the loop that calls the scripts' methods for it.
-    pub phases: [Function; 3],
-    /// The metatable of each file's globals.
-    pub over_globals: Table,
-    pub shared: Table,
-}
 
 impl BoundApi {
     pub fn names<'a>(&'a self, owner: Owner<'a>) -> impl Iterator<Item = &'a str> {
@@ -119,7 +89,7 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<BoundApi> {
     over_globals.set_readonly(true);
 
     let locate = api.create(|lua, host, error: Value| {
-        let problem = fault::raised(lua, &error);
+        let problem = raised(lua, &error);
         host.budget.notice(&problem);
         Vm::of(lua).show_error(&problem);
         *lock(&host.caught) = Some(with_call_stack(lua, problem));
@@ -152,7 +122,7 @@ fn run_prelude(api: &Api) -> Outcome<Table> {
         "caught",
         api.create(|lua, host, error: Value| {
             host.budget.charge(ERROR_STEPS);
-            let problem = fault::raised(lua, &error);
+            let problem = raised(lua, &error);
             host.budget.notice(&problem);
             let (Value::Error(_), Some(file), Some((line, _))) = (&error, &problem.file, problem.position) else {
                 return Ok(error);

@@ -10,11 +10,14 @@ use orogen_core::reflect::Key;
 use orogen_core::{ComponentType, World, suggest, to_euler_degrees};
 use orogen_scene::Color;
 
-use super::{Api, Atom, OBJECT, Owner, Storable, components, reach};
-use crate::direct::{Answer, Argument, Arguments, Direct, FromArguments, Plain, Raw, Reply, Runtime, Status, Tag};
+use super::owner::OBJECT;
+use super::{Api, Owner, Storable, components};
+use crate::direct::{
+    Answer, Argument, Arguments, Atom, Direct, FromArguments, Plain, Raw, Reply, Runtime, Status, Tag,
+};
 use crate::fault::Outcome;
 use crate::reflect::{Step, View};
-use crate::values::{Id, Real, Tint, Turn, V3};
+use crate::values::{Id, Real, Tint, Turn, V3, reach};
 use crate::vm::{Host, Vm};
 
 /// The budget cost of reading or writing a field, in steps.

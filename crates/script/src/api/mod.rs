@@ -10,6 +10,7 @@ mod animation;
 #[cfg(feature = "audio")]
 mod audio;
 mod components;
+mod entry;
 mod graphics;
 mod hud;
 mod input;
@@ -20,6 +21,7 @@ mod names;
 #[cfg(feature = "physics")]
 mod navigation;
 mod object;
+mod owner;
 #[cfg(feature = "physics")]
 mod physics;
 mod saves;
@@ -30,84 +32,19 @@ mod world;
 
 use std::sync::Arc;
 
-use mlua::{BorrowedStr, FromLuaMulti, Function, IntoLuaMulti, Lua, MetaMethod, Table, UserDataMethods, Value};
-use orogen_core::{Component, GameObject, Object, World, suggest};
+use mlua::{BorrowedStr, FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Value};
+use orogen_core::{Component, Object, World, suggest};
 
-pub(crate) use install::{BoundApi, UNFOLDED_GLOBALS, bind};
-pub(crate) use names::{Atom, Names};
+use entry::Binding;
+pub(crate) use entry::{BoundApi, Entry, add_members};
+pub(crate) use install::bind;
+pub(crate) use names::Names;
+pub(crate) use owner::Owner;
 
 use crate::direct::{Direct, FromArguments, IntoReply, Plain, Runtime};
 use crate::fault::Outcome;
-use crate::values::Id;
+use crate::values::{Id, reach};
 use crate::vm::{Host, Vm};
-
-/// The table or type that an API entry belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Owner<'a> {
-    Globals,
-    /// A global table.
-    Library(&'a str),
-    /// `Object`, `Color` and so on.
-    Class(&'a str),
-    /// A component, by its name in the registry.
-    Component(&'a str),
-}
-
-const OBJECT: Owner = Owner::Class("Object");
-
-pub(crate) struct Entry {
-    pub owner: Owner<'static>,
-    pub name: &'static str,
-    /// What follows the name: `(seconds: number): Task`, or for a property `: vector`.
-    pub signature: &'static str,
-    pub about: &'static str,
-    pub is_property: bool,
-    /// A property's getter, or else the function itself.
-    function: Binding,
-    setter: Option<Binding>,
-}
-
-/// A Rust function as Luau calls it.
-#[derive(Clone)]
-struct Binding {
-    function: Function,
-    /// The fast path that `function` tries first. A metamethod can call it directly.
-    direct: Option<Arc<dyn Direct>>,
-}
-
-impl From<Function> for Binding {
-    fn from(function: Function) -> Self {
-        Self { function, direct: None }
-    }
-}
-
-impl Entry {
-    pub fn get(&self, receiver: impl IntoLuaMulti) -> mlua::Result<Value> {
-        let function = &self.function.function;
-        if self.is_property { function.call(receiver) } else { Ok(Value::Function(function.clone())) }
-    }
-
-    pub fn set(&self, arguments: impl IntoLuaMulti) -> mlua::Result<()> {
-        let refusal = || mlua::Error::runtime(format!("`{}` cannot be set", self.name));
-        self.setter.as_ref().ok_or_else(refusal)?.function.call(arguments)
-    }
-
-    pub fn can_be_set(&self) -> bool {
-        self.setter.is_some()
-    }
-}
-
-/// Gives a userdata type an `__index` that looks up the API entries of its class.
-pub(crate) fn add_members<T>(methods: &mut impl UserDataMethods<T>, owner: Owner<'static>) {
-    methods.add_meta_function(MetaMethod::Index, move |lua, (this, key): (Value, mlua::BorrowedStr)| {
-        Vm::of(lua).entry(owner, &key)?.get(this)
-    });
-}
-
-#[inline]
-pub(crate) fn reach(world: &mut World, object: GameObject) -> Outcome<Object<'_>> {
-    Ok(world.object_mut(object).ok_or("the object was destroyed; `object.exists` tells beforehand")?)
-}
 
 /// The component that a method was called on.
 fn part<'a, T: Component>(me: &'a mut Object) -> Outcome<&'a mut T> {

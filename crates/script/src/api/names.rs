@@ -1,23 +1,13 @@
 //! Finding the API's entries by name.
 //!
-//! Luau interns its strings, and asks the host once for a number for each: its atom. A direct call looks a member up by
-//! atom, without hashing the name.
+//! A direct call looks a member up by its [`Atom`], without hashing the name.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Entry, OBJECT, Owner};
-
-/// A string's atom: an index into the API's names, or one of the constants.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Atom(pub i16);
-
-impl Atom {
-    /// No entry has this name.
-    pub const OTHER: Self = Self(-1);
-    /// The string is not UTF-8.
-    pub const NOT_TEXT: Self = Self(-2);
-}
+use super::owner::OBJECT;
+use super::{Entry, Owner};
+use crate::direct::Atom;
 
 /// The indices of the entries that share one name.
 #[derive(Default)]

@@ -4,9 +4,9 @@ use mlua::{FromLua, Lua, Value};
 use orogen_core::GameObject;
 use orogen_navigation::prelude::*;
 
-use super::{Api, Owner, part, raising_failures, reach};
+use super::{Api, Owner, part, raising_failures};
 use crate::direct::{Argument, Raw};
-use crate::values::{Id, V3, expected};
+use crate::values::{Id, V3, expected, reach};
 
 enum Goal {
     Point(V3),

@@ -5,8 +5,9 @@ use orogen_core::{Component, to_euler_degrees};
 use orogen_scene::prefab::Prefabs;
 use orogen_scene::{FileId, KeepAcrossScenes, Tagged, Tags};
 
-use super::{Api, OBJECT, object_name, reach};
-use crate::values::{Id, Precise, Turn, V3, ids};
+use super::owner::OBJECT;
+use super::{Api, object_name};
+use crate::values::{Id, Precise, Turn, V3, ids, reach};
 
 pub(super) fn bind(api: &mut Api) {
     state(api.of(OBJECT));

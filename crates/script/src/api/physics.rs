@@ -6,7 +6,8 @@ use orogen_core::{GameObject, LayerMask, Object, World};
 use orogen_physics::prelude::*;
 use smallvec::SmallVec;
 
-use super::{Api, OBJECT, Owner, options_of, part, raising_failures};
+use super::owner::OBJECT;
+use super::{Api, Owner, options_of, part, raising_failures};
 use crate::direct::{Argument, Raw, Reply};
 use crate::fault::Outcome;
 use crate::values::{Id, Real, Turn, V3, ids};

@@ -3,13 +3,14 @@
 use mlua::{BorrowedStr, Function, MultiValue, Table};
 use orogen_core::GameObject;
 
-use super::{Api, OBJECT, Owner, reach};
+use super::owner::OBJECT;
+use super::{Api, Owner};
 use crate::component::Script;
 use crate::fault::Outcome;
 use crate::field::{Declared, FieldValue};
 use crate::file::ScriptFile;
 use crate::system;
-use crate::values::Id;
+use crate::values::{Id, reach};
 use crate::vm::{Task, Vm, confine, receivers};
 
 /// Returns the index of the object's script with this name, or of its first script if there is no name.

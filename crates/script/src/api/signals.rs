@@ -3,8 +3,9 @@
 use mlua::{BorrowedStr, Function, MultiValue, Table};
 use orogen_core::GameObject;
 
+use super::owner::OBJECT;
 use super::scripts::existing;
-use super::{Api, OBJECT, Owner};
+use super::{Api, Owner};
 use crate::fault::Outcome;
 use crate::values::Id;
 

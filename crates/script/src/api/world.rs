@@ -8,13 +8,13 @@ use orogen_core::{GameObject, World};
 use orogen_scene::prefab::Prefabs;
 use orogen_scene::{Color, DebugLines, SceneId, SceneLoading, Scenes, Tagged};
 
-use super::{Api, Owner, components, object_name, options_of, raising_failures, reach};
+use super::{Api, Owner, components, object_name, options_of, raising_failures};
 use crate::component::Script;
 use crate::direct::indirect;
 use crate::fault::Outcome;
 use crate::field::FieldValue;
 use crate::reflect::Target;
-use crate::values::{Amount, Id, Tint, Turn, V3, expected, held, ids};
+use crate::values::{Amount, Id, Tint, Turn, V3, expected, held, ids, reach};
 use crate::vm::{Vm, confine, receivers};
 
 /// The least budget cost of loading a scene, in steps.

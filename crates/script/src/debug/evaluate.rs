@@ -6,10 +6,11 @@ use mlua::chunk::ChunkMode;
 use mlua::{Function, MultiValue, Table, Value};
 use orogen_core::{Problem, Result};
 
-use crate::chunks::cause_of;
+use crate::call_stack::cause_of;
 use crate::fault::{Outcome, unhandled};
-use crate::file::compile_text;
-use crate::vm::{Vm, lock};
+use crate::lock::lock;
+use crate::module::compile_text;
+use crate::vm::Vm;
 
 /// The pretend file of console code. It is at the assets' root, so that the code can `require`.
 const CONSOLE: &str = "(console).luau";

@@ -12,7 +12,7 @@ use std::time::Duration;
 use orogen_core::profile::{self, Span};
 use web_time::Instant;
 
-use crate::vm::lock;
+use crate::lock::lock;
 
 #[derive(Default)]
 pub(crate) struct Profiler {

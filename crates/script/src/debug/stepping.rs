@@ -16,10 +16,11 @@ use rustc_hash::FxHashMap;
 
 use super::ScriptInspector;
 use super::raw::{self, Place};
-use crate::chunks::cause_of;
+use crate::call_stack::cause_of;
 use crate::fault::Fault;
-use crate::file::Module;
-use crate::vm::{Vm, lock};
+use crate::lock::lock;
+use crate::module::Module;
+use crate::vm::Vm;
 
 /// Why scripts have stopped.
 #[derive(Clone, Debug, PartialEq)]

@@ -13,11 +13,11 @@ use mlua::ffi::{self, lua_State};
 use mlua::{Buffer, Function, Lua, RegistryKey, Table};
 
 use super::stack::push;
-use super::{Answer, Arguments, Direct, Reply, Tag};
-use crate::api::Atom;
+use super::{Answer, Arguments, Atom, Direct, Reply, Tag};
 use crate::fault::Fault;
+use crate::lock::lock;
 use crate::reflect::View;
-use crate::vm::{Host, lock};
+use crate::vm::Host;
 
 type Interrupt = unsafe extern "C-unwind" fn(*mut lua_State, c_int);
 

@@ -4,6 +4,7 @@
 //! all simple types is also a [`Direct`] function, which Luau calls first. It declines if an argument has an unexpected
 //! type. The same binding is then called through mlua, which converts the argument or reports the error.
 
+mod atom;
 mod convert;
 mod ffi;
 mod stack;
@@ -15,6 +16,7 @@ use glam::{Quat, Vec3};
 use orogen_core::GameObject;
 use orogen_scene::Color;
 
+pub(crate) use atom::Atom;
 pub(crate) use convert::{Argument, FromArguments, IntoReply, indirect};
 pub(crate) use ffi::{LoopCursor, Plain, Runtime, Status, host_of};
 pub(crate) use stack::{Arguments, TableArgument, Tag, Tagged, tagged};

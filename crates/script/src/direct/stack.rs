@@ -11,8 +11,7 @@ use mlua::{IntoLua, Lua, Value};
 use orogen_core::reflect::Key;
 
 use super::ffi::host_of;
-use super::{Raw, Reply};
-use crate::api::Atom;
+use super::{Atom, Raw, Reply};
 use crate::object_ids;
 use crate::reflect::View;
 

@@ -16,9 +16,10 @@ use orogen_scene::editing::assign_definition;
 use orogen_scene::{Environment, Scenes};
 
 use super::TypeSet;
-use crate::api::reach;
 use crate::fault::Outcome;
-use crate::vm::{Vm, confine, lock};
+use crate::lock::lock;
+use crate::values::reach;
+use crate::vm::{Vm, confine};
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Target {

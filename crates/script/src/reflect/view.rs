@@ -13,8 +13,8 @@ use smol_str::SmolStr;
 
 use super::convert::Converter;
 use super::{Target, Type, TypeSet};
-use crate::api::{Atom, Owner};
-use crate::direct::{Raw, Reply, Tagged, indirect, tagged};
+use crate::api::Owner;
+use crate::direct::{Atom, Raw, Reply, Tagged, indirect, tagged};
 use crate::fault::Outcome;
 use crate::values::{expected, kind_of};
 use crate::vm::{Host, Vm};

@@ -11,12 +11,13 @@ use orogen_core::{Assets, Error, GameObject, InputEvent, Problem, Result, Time, 
 use orogen_hud::prelude::Hud;
 use orogen_scene::Scenes;
 
-use crate::chunks::place_of;
+use crate::call_stack::place_of;
 use crate::fault::{Fault, Outcome, at, unhandled};
-use crate::file::Module;
+use crate::lock::lock;
+use crate::module::Module;
 use crate::system::enter;
 use crate::values::{Amount, Id, V3, expected, kind_of};
-use crate::vm::{Vm, lock};
+use crate::vm::Vm;
 
 /// The members of the library, each with its type and its description.
 pub(crate) const LIBRARY: [(&str, &str, &str); 11] = [

@@ -14,9 +14,10 @@ use mlua::Lua;
 use orogen_core::Problem;
 use web_time::Instant;
 
-use super::{Vm, lock};
-use crate::chunks::{caller, cause_of, with_call_stack};
+use super::Vm;
+use crate::call_stack::{caller, cause_of, with_call_stack};
 use crate::fault::{Fault, NO_MEMORY, Outcome, at};
+use crate::lock::lock;
 
 /// The limits past which a script is stopped with an error, on every object that has it.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -9,11 +9,12 @@ use std::sync::{Arc, Mutex};
 use mlua::{Table, Value};
 use orogen_core::{Handle, Problem, Result};
 
+use super::Vm;
 use super::phases::meant_callback;
-use super::{Vm, lock};
 use crate::fault::{Outcome, at};
 use crate::field::{Declared, FieldValue, MAX_DEPTH, ScriptField};
-use crate::file::Module;
+use crate::lock::lock;
+use crate::module::Module;
 use crate::values::{held, kind_of};
 
 type Defaults = BTreeMap<String, Value>;

@@ -6,8 +6,9 @@ use mlua::{Table, Value};
 use orogen_core::{GameObject, StateHasher, World};
 use rustc_hash::FxHashMap;
 
-use super::{Vm, lock};
+use super::Vm;
 use crate::direct::tagged;
+use crate::lock::lock;
 use crate::values::{Id, Tint, Turn, V3, number_in};
 
 /// A traversal that hashes no addresses. A table is identified by the order of first visit, and an object by its

@@ -9,13 +9,14 @@ use std::sync::{Arc, Weak};
 use mlua::{Lua, Table, Value};
 use orogen_core::{Error, GameObject, Problem, Result};
 
+use super::Vm;
 use super::class::Class;
 use super::roster::{CALLED_EVERY_FRAME, NO_INSTANCE, Roster};
-use super::{Vm, lock};
-use crate::chunks::{cause_of, with_callers};
+use crate::call_stack::{cause_of, with_callers};
 use crate::component::{Script, ScriptEntry};
 use crate::fault::{Fault, Outcome};
 use crate::field::FieldValue;
+use crate::lock::lock;
 use crate::values::Id;
 
 /// The most instances in a world. Each uses one of mlua's million references.

@@ -8,10 +8,11 @@ use orogen_scene::prefab::Prefabs;
 
 use super::class::members;
 use super::phases::is_running;
-use super::{Instance, Vm, lock};
-use crate::chunks::caller;
+use super::{Instance, Vm};
+use crate::call_stack::caller;
 use crate::fault::{Outcome, at};
 use crate::field::FieldValue;
+use crate::lock::lock;
 use crate::near_miss::near_miss;
 
 /// Returns the objects whose scripts a message to `object` reaches: itself and, for a prefab instance, its top objects.

@@ -1,11 +1,12 @@
 //! A Luau state, and the host data that its callbacks share.
 //!
-//! A [`Vm`] is the state together with its [`Host`]. `modules` runs each file once, a `class` holds what a script
-//! file's `instances` share, and `phases` calls their callbacks. `tasks` and `signals` schedule coroutines. `budget`
-//! and `spawning` stop runaway scripts, and `heap` makes addresses deterministic.
+//! A [`Vm`] is the state together with its [`Host`]. `create` makes one, `modules` runs each file once, a `class`
+//! holds what a script file's `instances` share, and `phases` calls their callbacks. `tasks` and `signals` schedule
+//! coroutines. `budget` and `spawning` stop runaway scripts, and `heap` makes addresses deterministic.
 
 mod budget;
 mod class;
+mod create;
 mod hash;
 mod heap;
 mod instances;
@@ -22,10 +23,10 @@ use std::any::TypeId;
 use std::ops::Deref;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
-use mlua::{Function, IntoLuaMulti, Lua, StdLib, Value, VmState};
-use orogen_core::{AnyHandle, AssetId, Assets, Problem, Result, World};
+use mlua::{Function, IntoLuaMulti, Lua, Value};
+use orogen_core::{AnyHandle, AssetId, Assets, Problem, World};
 use rustc_hash::FxHashMap;
 
 pub use budget::ScriptLimits;
@@ -35,17 +36,12 @@ pub(crate) use modules::confine;
 pub(crate) use saving::SavedScripts;
 pub(crate) use tasks::Task;
 
-use crate::api::{self, BoundApi, Names};
+use crate::api::{BoundApi, Names};
 use crate::chunks::ChunkNames;
 use crate::direct::{LoopCursor, Runtime};
-use crate::fault::{Fault, Outcome, unhandled};
+use crate::fault::{Outcome, unhandled};
+use crate::lock::lock;
 use crate::reflect::TypeSet;
-
-/// Locks a mutex, ignoring poison. These locks are never contended, as only the thread that has the world runs its
-/// scripts. No lock is held while Luau runs.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// The data that callbacks share. The Luau state owns it, so it must not own the state.
 #[derive(Default)]
@@ -178,32 +174,6 @@ impl Deref for Vm {
 }
 
 impl Vm {
-    pub fn new(assets: &Assets) -> Result<Self> {
-        let make = || -> Outcome<Self> {
-            // Leave out `debug`, and `os`, whose clock differs between runs.
-            let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
-            let (lua, heap) = heap::Heap::create(libraries | StdLib::BIT | StdLib::BUFFER | StdLib::VECTOR)?;
-            let (assets, has_heap_grown) = (assets.clone(), heap.growth_flag());
-            let host = Arc::new(Host { assets, has_heap_grown, heap: heap.into(), ..Host::default() });
-            Runtime::install(&lua, &host)?;
-            let bound = api::bind(&lua, &host)?;
-            host.bound.get_or_init(|| bound);
-            let watched = host.clone();
-            lua.set_interrupt(move |lua| {
-                watched.pace_collector(lua);
-                if watched.is_check_due() {
-                    watched.budget.check(lua)?;
-                }
-                Ok(VmState::Continue)
-            });
-            host.direct.thin_interrupts(&lua)?;
-            let vm = Self { lua, host };
-            vm.set_limits(ScriptLimits::default());
-            Ok(vm)
-        };
-        make().map_err(|fault: Fault| fault.problem().into())
-    }
-
     /// Returns the `Vm` of the state that a callback was called by.
     pub fn of(lua: &Lua) -> Self {
         let host = lua.app_data_ref::<Arc<Host>>().expect("every state is given its host").clone();

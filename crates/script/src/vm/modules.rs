@@ -7,10 +7,11 @@ use mlua::chunk::ChunkMode;
 use mlua::{Lua, Table, Value};
 use orogen_core::{AssetFile, AssetWatcher, Assets, Handle, Problem, files};
 
-use super::{Vm, lock};
-use crate::chunks::caller;
+use super::Vm;
+use crate::call_stack::caller;
 use crate::fault::{Outcome, is_luau};
-use crate::file::Module;
+use crate::lock::lock;
+use crate::module::Module;
 
 #[derive(Clone)]
 pub(super) struct Loaded {

@@ -11,7 +11,8 @@ use orogen_hud::prelude::{Hud, HudEvent};
 
 use super::instances::Stage;
 use super::roster::CALLED_EVERY_FRAME;
-use super::{Instance, Vm, lock};
+use super::{Instance, Vm};
+use crate::lock::lock;
 use crate::near_miss::{near_miss, plain};
 use crate::values::Id;
 

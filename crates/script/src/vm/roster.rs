@@ -11,8 +11,9 @@ use orogen_core::{Phase, World};
 
 use super::instances::Stage;
 use super::phases::is_running;
-use super::{Host, Instance, Vm, lock};
+use super::{Host, Instance, Vm};
 use crate::fault::Outcome;
+use crate::lock::lock;
 
 /// How many rosters there are.
 pub(super) const CALLED_EVERY_FRAME: usize = 3;

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use mlua::{Function, MultiValue};
 use orogen_core::GameObject;
 
-use super::{Task, Vm, lock};
+use super::{Task, Vm};
 use crate::fault::Outcome;
+use crate::lock::lock;
 
 const MOST_LISTENERS: usize = 200_000;
 

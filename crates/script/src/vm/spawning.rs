@@ -2,9 +2,10 @@
 
 use orogen_core::{GameObject, World};
 
+use super::Vm;
 use super::instances::MAX_INSTANCES;
-use super::{Vm, lock};
 use crate::fault::Outcome;
+use crate::lock::lock;
 
 /// The longest chain of `start` callbacks in which each spawns the next script.
 const MAX_GENERATIONS: usize = 1000;

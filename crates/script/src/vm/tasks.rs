@@ -11,11 +11,12 @@ use mlua::{
 };
 use orogen_core::GameObject;
 
+use super::Vm;
 use super::phases::is_running;
-use super::{Vm, lock};
 use crate::api::{self, Owner};
 use crate::direct::indirect;
 use crate::fault::{Outcome, unhandled};
+use crate::lock::lock;
 use crate::values::{expected, held};
 
 const MAX_TASKS: usize = 200_000;

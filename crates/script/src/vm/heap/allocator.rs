@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex};
 use mlua::{Lua, ffi};
 
 use super::arena::Arena;
-use crate::vm::lock;
+use crate::lock::lock;
 
 /// The layout of mlua's private `MemoryState`, which is `repr(C)` too. Cargo.toml pins mlua's version for it.
 #[repr(C)]
