@@ -8,12 +8,11 @@ use orogen_core::files::{PackWriter, PackedKind};
 use orogen_core::{Error, Result, files, tell};
 
 use super::layout::Layout;
+use super::listing::NOTICES;
 use super::loading::{Kind, Loader, examine};
 use super::survey::Survey;
 use super::{Project, Setup};
 use crate::Game;
-
-pub(super) const NOTICES: &str = "THIRD-PARTY-NOTICES.txt";
 
 impl Project {
     /// The pack that the running program was exported with. The game sees its files below that path.

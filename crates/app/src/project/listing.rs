@@ -7,7 +7,9 @@ use orogen_core::files;
 use wildmatch::WildMatchPattern;
 
 use super::Project;
-use super::export::NOTICES;
+
+/// The file of licence notices in an export. It also marks its folder as output, which listing skips.
+pub(super) const NOTICES: &str = "THIRD-PARTY-NOTICES.txt";
 
 /// Only `*` is special, as `?` may be in a name.
 type Pattern = WildMatchPattern<'*', '\0'>;
