@@ -15,6 +15,7 @@ mod gltf;
 mod indexing;
 #[cfg(feature = "meshopt")]
 mod lods;
+mod optimize;
 mod settings;
 mod source;
 
@@ -31,6 +32,7 @@ pub mod prelude {
     };
 
     pub use crate::MODEL_EXTENSIONS;
+    pub use crate::optimize::Optimize;
     pub use crate::settings::ImportSettings;
 }
 

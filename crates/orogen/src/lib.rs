@@ -103,10 +103,10 @@ pub mod prelude {
         Component, Cull, DepthOfField, DepthState, EmitParticles, EmitterShape, Environment, Erosion, Falloff, Fill,
         Filter, FlyCamera, Fog, Game, GameObject, Grading, Ground, Handle, Heightmap, Image, KeepAcrossScenes, Key,
         Landscape, Layer, LayerMask, Light, Loading, Look, Material, Mesh, MeshRenderer, Model, ModelInstance, Models,
-        MouseButton, Object, Paint, Panorama, ParticleSystem, PostEffect, PreciseTransform, Prefab, PrefabInstance,
-        Prefabs, Prop, Quality, RasterState, Rect, Reflect, Result, Scatter, Scenes, Sculpt, Shader, Shading, Shape,
-        Spin, Stroke, Terrain, TerrainLayer, Texture, ToneMapping, Transform, UvTransform, Water, WindowOptions, World,
-        euler_degrees,
+        MouseButton, Object, Optimize, Paint, Panorama, ParticleSystem, PostEffect, PreciseTransform, Prefab,
+        PrefabInstance, Prefabs, Prop, Quality, RasterState, Rect, Reflect, Result, Scatter, Scenes, Sculpt, Shader,
+        Shading, Shape, Spin, Stroke, Terrain, TerrainLayer, Texture, ToneMapping, Transform, UvTransform, Water,
+        WindowOptions, World, euler_degrees,
     };
     #[cfg(feature = "audio")]
     pub use crate::{

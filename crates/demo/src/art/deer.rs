@@ -119,7 +119,7 @@ fn clip(name: &str, seconds: f32, pose: impl Fn(f32) -> Pose) -> Clip {
 }
 
 /// A hind and a stag. Their feet keep pace with the ground at 1 m/s in `walk`, and at 7 m/s in `run`.
-pub fn models() -> [Model; 2] {
+pub fn models() -> Result<[Model; 2]> {
     let bone = |(name, parent, rest): (&str, Option<usize>, [f32; 3])| {
         let position = Vec3::from(rest) - parent.map_or(Vec3::ZERO, |parent| BONES[parent].2.into());
         ModelNode {
@@ -156,7 +156,7 @@ pub fn models() -> [Model; 2] {
     ];
     let hind = Model {
         nodes: BONES.map(bone).into_iter().chain([skinned]).collect(),
-        meshes: vec![vec![body().primitive()]],
+        meshes: vec![vec![body().primitive()?]],
         materials: vec![("coat".into(), Material { roughness: 0.9, ..Material::default() }.into())],
         skins: vec![Skin {
             joints: (0..BONES.len()).collect(),
@@ -166,6 +166,6 @@ pub fn models() -> [Model; 2] {
         ..Model::default()
     };
     let mut stag = hind.clone();
-    stag.meshes[0].push(antlers().primitive());
-    [hind, stag]
+    stag.meshes[0].push(antlers().primitive()?);
+    Ok([hind, stag])
 }

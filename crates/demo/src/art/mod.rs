@@ -35,7 +35,7 @@ const RIGID: [(&str, Maker); 13] = [
 
 pub fn insert(assets: &Assets) -> Result {
     assets.insert("walker", walker::model(assets)?);
-    ["hind", "stag"].into_iter().zip(deer::models()).for_each(|(name, model)| drop(assets.insert(name, model)));
+    ["hind", "stag"].into_iter().zip(deer::models()?).for_each(|(name, model)| drop(assets.insert(name, model)));
     let grain = clay::grain().into();
     for (name, make) in RIGID {
         let mut clay = Clay::default();

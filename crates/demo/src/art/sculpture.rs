@@ -91,9 +91,9 @@ impl Sculpture {
         }
     }
 
-    pub fn primitive(self) -> Primitive {
+    pub fn primitive(self) -> Result<Primitive> {
         let influences = Influences::new(self.weights.iter().map(|weights| weights.iter().copied()));
-        Primitive { mesh: self.mesh.into(), material: Some(0), influences, targets: Vec::new() }
+        Primitive { mesh: self.mesh.into(), material: Some(0), influences, targets: Vec::new() }.optimized()
     }
 }
 

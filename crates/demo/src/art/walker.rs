@@ -164,7 +164,7 @@ pub fn model(assets: &Assets) -> Result<Model> {
     let mut figure = Sculpture::default();
     [coat, legs, head, rucksack].iter().for_each(|add| add(&mut figure));
     let mut model = Model::clone(&assets.load::<Model>("mannequin")?.get());
-    model.meshes = vec![vec![figure.primitive()]];
+    model.meshes = vec![vec![figure.primitive()?]];
     model.materials = vec![("cloth".into(), Material { roughness: 0.85, ..Material::default() }.into())];
     for (side, arm) in ARMS.into_iter().enumerate() {
         model.skins[0].inverse_binds[arm..arm + 3].iter_mut().for_each(|it| *it *= held_out(side).inverse());

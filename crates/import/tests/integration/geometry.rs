@@ -291,6 +291,33 @@ fn whole_numbers_may_be_written_with_a_point_or_an_exponent() {
 
 #[test]
 #[cfg(feature = "meshopt")]
+fn a_primitive_that_a_game_builds_gets_lods_and_keeps_its_triangles_and_weights() {
+    use orogen_import::prelude::{Influences, Optimize, Primitive};
+    use orogen_scene::Mesh;
+
+    let ball = orogen_scene::Shape::Sphere.mesh_with([48, 32]).with_lods([]);
+    let joint_at = |position: &Vec3| [(u16::from(position.y > 0.0), 1.0)];
+    let influences = Influences::new(ball.positions.iter().map(joint_at));
+    let built = Primitive { mesh: ball.clone().into(), material: Some(3), influences, targets: Vec::new() };
+    let optimized = built.optimized().unwrap();
+    let mesh = optimized.mesh.get();
+    let sorted = |mesh: &Mesh| {
+        let corners = |triangle: [usize; 3]| triangle.map(|at| mesh.positions[at].to_array().map(f32::to_bits));
+        mesh.triangles().map(corners).collect::<std::collections::BTreeSet<_>>()
+    };
+    assert!(mesh.lods().len() >= 2 && sorted(&mesh) == sorted(&ball) && optimized.material == Some(3));
+    assert!(mesh.positions.iter().enumerate().all(|(at, position)| optimized.influences.of(at).eq(joint_at(position))));
+
+    let soup = Mesh::new(ball.triangles().flatten().map(|at| ball.positions[at])).optimized().unwrap();
+    assert!(!soup.lods().is_empty() && sorted(&soup) == sorted(&ball));
+    assert_eq!(Mesh::default().optimized().unwrap().triangle_count(), 0);
+    assert!(ball.with_indices([0, 1, 99_999]).optimized().is_err());
+    let too_few = Primitive { influences: Influences::new([[(0, 1.0)]].into_iter()), ..built };
+    assert!(too_few.optimized().unwrap_err().to_string().contains("each vertex needs weights"));
+}
+
+#[test]
+#[cfg(feature = "meshopt")]
 fn a_ball_that_is_simplified_in_clusters_stays_closed_and_near_its_shape() {
     let ball = orogen_scene::Shape::Sphere.mesh_with([256, 160]);
     for is_flat in [false, true] {
