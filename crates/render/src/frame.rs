@@ -123,10 +123,10 @@ impl FramePasses {
                 custom,
             };
             let drawer = &mut Drawer::new(frame, scene, resources);
-            match &inputs {
+            recorder.in_lane("cameras", |recorder| match &inputs {
                 Some(inputs) => passes.draw(recorder, drawer, state, inputs),
                 None => passes.draw_data(recorder, drawer, state),
-            }
+            });
             recorder.make_mipmaps(&camera.levels);
         }
         if cameras.iter().all(|camera| !camera.levels.is_empty()) {
@@ -146,7 +146,7 @@ impl FramePasses {
             self.lamp_shadows.entry(layers).or_insert_with(|| {
                 let mut shadows = kept.remove(&layers).unwrap_or_else(|| LampShadows::new(&recorder.gpu, layers));
                 let cameras: Vec<_> = cameras.iter().filter(|camera| camera.layers == layers).copied().collect();
-                shadows.draw(recorder, drawer, &cameras);
+                recorder.in_lane("lamp shadows", |recorder| shadows.draw(recorder, drawer, &cameras));
                 shadows
             });
         }

@@ -270,3 +270,26 @@ fn a_trace_holds_the_games_own_spans_within_the_step_and_the_gpus_passes() {
     assert_eq!((steps.len(), own.len(), stretches("tone_map").len()), (3, 3, if gpu_ms.is_some() { 4 } else { 0 }));
     assert!(steps.iter().zip(own).all(|(step, own)| step[0] <= own[0] && own[0] + own[1] <= step[0] + step[1] + 0.002));
 }
+
+#[test]
+fn work_that_happens_only_in_some_frames_finds_its_bind_groups_again() {
+    let mut game = dark_game();
+    let world = &mut game.world;
+    world.spawn("ground").with(Terrain::from_fn(33, 33, 8.0, |x, _| 0.1 * x).unwrap());
+    world.spawn("lake").with(Water::default());
+    world.spawn("camera").at([0.0, 40.0, 60.0]).looking_at(Vec3::ZERO).with(Camera::default());
+    world.spawn("sun").looking_at([1.0, -1.0, 0.3]).with(Light::directional(3.0));
+    let cube = MeshRenderer::new(Mesh::cube(), Material::default());
+    world.spawn("cube").at([0.0, 9.0, 0.0]).with(cube).with(Spin::new([0.0, 90.0, 0.0]));
+    game.renderer().unwrap().settings.resolution = 0.5;
+    let frame = |_| {
+        game.step().and_then(|()| game.draw_offscreen(16, 16)).unwrap();
+        game.renderer().unwrap().wait();
+        game.stats()
+    };
+    let frames = Vec::from_iter((0..48).map(frame));
+    let settled = &frames[32..];
+    assert!(frames[0].bind_groups_created > 20);
+    assert!(settled.iter().any(|it| it.draws != settled[0].draws), "the frames differ in their passes");
+    assert_eq!(settled.iter().map(|it| it.bind_groups_created).sum::<u64>(), 0);
+}

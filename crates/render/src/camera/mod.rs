@@ -203,8 +203,11 @@ impl CameraPasses<'_> {
         let mut old = reflection.take();
         *reflection = drawer.scene().waters.mirror_level(view).filter(|_| settings.effects).map(|water| {
             old.take_if(|old| old.reuse(&drawer.frame, view, water)).unwrap_or_else(|| {
-                let lighting = self.lighting.prepare(recorder, view, inputs, true);
-                mirror::draw(recorder, drawer, (self.deferred, self.weather), (view, &lighting, maps), (water.0, old))
+                recorder.in_lane("mirror", |recorder| {
+                    let lighting = self.lighting.prepare(recorder, view, inputs, true);
+                    let passes = (&mut *self.deferred, &mut *self.weather);
+                    mirror::draw(recorder, drawer, passes, (view, &lighting, maps), (water.0, old))
+                })
             })
         });
         let surfaces = drawer.calls_for_water(recorder, view, reflection.as_ref().map(|it| &it.mirror));

@@ -77,7 +77,9 @@ impl BoxCuller {
             return;
         }
         recorder.write_in_order(&self.commands, 0, &self.words);
-        let candidates = &*self.uploaded.get_or_insert_with(|| recorder.push_all(&self.candidates));
+        // The shader counts the candidates by the binding's size.
+        let size = size_of_val(&self.candidates[..]) as u64;
+        let candidates = &*self.uploaded.get_or_insert_with(|| Slice { size, ..recorder.push_all(&self.candidates) });
         let bindings = bindings![
             0 => view, 1 => candidates, 2 => self.commands, 3 => self.visible, 4 => self.postponed,
             11 => recorder.counters, 12 => hi_z.levels, 13 => hi_z.words,

@@ -2,7 +2,7 @@
 
 use wgpu::BufferUsages as Usage;
 
-use super::Gpu;
+use super::{Gpu, Recent};
 
 /// A part of a buffer.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -22,32 +22,46 @@ impl Slice {
     }
 }
 
+/// The frames for which unused pages, bind groups and render targets are kept. Shadow maps and reflections are not
+/// redrawn in every frame, and each should find what it used the last time.
+pub(super) const IDLE_FRAMES: u8 = 32;
+
 struct Page {
     buffer: wgpu::Buffer,
     bytes: Vec<u8>,
 }
 
 /// A bump allocator for one frame's data. Pages never move, so data can be pushed while a pass is being recorded.
-/// Frames that push the same data get the same slices, so their bind groups stay cached.
+///
+/// Creating a bind group is slow, and a cached one can be reused only if its data gets the same slice again. So sizes
+/// are rounded up to hide small changes, and work that happens only in some frames has a *lane* of separate pages.
 #[derive(Default)]
 pub(super) struct Arena {
-    pages: Vec<Page>,
+    /// The lane that data is pushed to.
+    pub lane: &'static str,
+    lanes: Recent<&'static str, Vec<Page>, IDLE_FRAMES>,
 }
 
 impl Arena {
     const PAGE_BYTES: usize = 256 << 10;
     const ALIGNMENT: usize = 256;
+    /// Larger lists are not rounded up, as uploading the padding would cost more than a new bind group.
+    const LARGEST_ROUNDED: usize = 64 << 10;
 
     /// The slice is padded with zeros to at least `least` bytes, since a binding can't be empty.
     pub fn push(&mut self, gpu: &Gpu, bytes: &[u8], least: usize) -> Slice {
-        let size = bytes.len().max(least).next_multiple_of(16);
+        let size = match bytes.len().max(least).next_multiple_of(16) {
+            size if size <= Self::LARGEST_ROUNDED => size.next_power_of_two().max(Self::ALIGNMENT),
+            size => size,
+        };
+        let pages = self.lanes.get(self.lane, Vec::new);
         let start = |page: &Page| page.bytes.len().next_multiple_of(Self::ALIGNMENT);
-        let page = match self.pages.iter().position(|page| (start(page) + size) as u64 <= page.buffer.size()) {
-            Some(index) => &mut self.pages[index],
+        let page = match pages.iter().position(|page| (start(page) + size) as u64 <= page.buffer.size()) {
+            Some(index) => &mut pages[index],
             None => {
                 let capacity = size.max(Self::PAGE_BYTES).next_power_of_two() as u64;
                 let buffer = gpu.buffer("frame data", capacity, Usage::UNIFORM | Usage::STORAGE | Usage::VERTEX);
-                self.pages.push_mut(Page { buffer, bytes: Vec::new() })
+                pages.push_mut(Page { buffer, bytes: Vec::new() })
             }
         };
         let offset = start(page);
@@ -57,13 +71,17 @@ impl Arena {
         Slice { buffer: page.buffer.clone(), offset: offset as u64, size: size as u64 }
     }
 
-    /// Uploads all pages, frees those that this frame did not use, and returns the number of bytes uploaded.
+    /// Uploads all pages, frees those that their lane no longer needs, and returns the number of bytes uploaded.
     pub fn flush(&mut self, gpu: &Gpu) -> u64 {
-        self.pages.retain(|page| !page.bytes.is_empty());
-        let send = |page: &mut Page| {
-            gpu.queue.write_buffer(&page.buffer, 0, &page.bytes);
-            page.bytes.drain(..).len() as u64
-        };
-        self.pages.iter_mut().map(send).sum()
+        let mut uploaded = 0;
+        for pages in self.lanes.values().filter(|pages| pages.iter().any(|page| !page.bytes.is_empty())) {
+            pages.retain(|page| !page.bytes.is_empty());
+            for page in pages {
+                gpu.queue.write_buffer(&page.buffer, 0, &page.bytes);
+                uploaded += page.bytes.drain(..).len() as u64;
+            }
+        }
+        self.lanes.end_frame();
+        uploaded
     }
 }

@@ -4,6 +4,7 @@
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
+use super::arena::IDLE_FRAMES;
 use super::{Gpu, Recent, Slice};
 
 /// One entry of a bind group.
@@ -58,12 +59,13 @@ impl Bindable for wgpu::Sampler {
 
 #[derive(Default)]
 pub(super) struct Cache {
-    /// Unused bind groups are kept for a few frames. Shadow views are redrawn in rotation, and each combination of them
-    /// gets different arena offsets.
-    groups: Recent<(wgpu::BindGroupLayout, Vec<(u32, Resource)>), wgpu::BindGroup, 8>,
-    targets: Recent<(&'static str, UVec2, TextureFormat, u32), TextureView>,
-    depth_aspects: Recent<TextureView, TextureView>,
-    has_new_target: bool,
+    groups: Recent<(wgpu::BindGroupLayout, Vec<(u32, Resource)>), wgpu::BindGroup, IDLE_FRAMES>,
+    targets: Recent<(&'static str, UVec2, TextureFormat, u32), TextureView, IDLE_FRAMES>,
+    depth_aspects: Recent<TextureView, TextureView, IDLE_FRAMES>,
+    /// The labels of the targets that were created in this frame.
+    new_targets: Vec<&'static str>,
+    /// The bind groups created since this was last reset.
+    pub created: u64,
 }
 
 impl Cache {
@@ -73,7 +75,10 @@ impl Cache {
         layout: &wgpu::BindGroupLayout,
         bindings: Vec<(u32, Resource)>,
     ) -> wgpu::BindGroup {
-        let make = |(layout, bindings): &(_, Vec<_>)| gpu.bind_group(layout, bindings);
+        let make = |(layout, bindings): &(_, Vec<_>)| {
+            self.created += 1;
+            gpu.bind_group(layout, bindings)
+        };
         self.groups.get_with_key((layout.clone(), bindings), make).clone()
     }
 
@@ -86,7 +91,7 @@ impl Cache {
         samples: u32,
     ) -> TextureView {
         let make = || {
-            self.has_new_target = true;
+            self.new_targets.push(label);
             let allowed = format.guaranteed_format_features(wgpu::Features::empty()).allowed_usages;
             let mut descriptor = Gpu::describe(label, size.extend(1), format, TextureUsages::RENDER_ATTACHMENT);
             if samples == 1 {
@@ -106,12 +111,13 @@ impl Cache {
     }
 
     pub fn end_frame(&mut self) {
-        // Idle bind groups keep their textures alive. Without this, resizing a window would retain several frames'
-        // render targets.
-        if self.has_new_target && self.targets.has_idle() {
-            self.groups.forget_idle();
+        // Without this, resizing a window would retain many frames' render targets. Idle bind groups and views keep
+        // their textures alive, so they go too.
+        let labels = std::mem::take(&mut self.new_targets);
+        if self.targets.forget_idle(|(label, ..)| labels.contains(label)) {
+            self.groups.forget_idle(|_| true);
+            self.depth_aspects.forget_idle(|_| true);
         }
-        self.has_new_target = false;
         self.groups.end_frame();
         self.targets.end_frame();
         self.depth_aspects.end_frame();

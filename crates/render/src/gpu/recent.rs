@@ -29,13 +29,9 @@ impl<K: Eq + Hash, V, const FRAMES: u8> Recent<K, V, FRAMES> {
         self.0.retain(|key, _| keep(key));
     }
 
-    /// Whether any entry has gone unused in this frame.
-    pub fn has_idle(&self) -> bool {
-        self.0.values().any(|(_, idle)| *idle > 0)
-    }
-
-    pub fn forget_idle(&mut self) {
-        self.0.retain(|_, (_, idle)| *idle == 0);
+    /// Evicts the entries that have gone unused in this frame and pass `filter`. Returns whether there were any.
+    pub fn forget_idle(&mut self, filter: impl Fn(&K) -> bool) -> bool {
+        self.0.extract_if(|key, (_, idle)| *idle > 0 && filter(key)).count() > 0
     }
 
     pub fn end_frame(&mut self) {

@@ -83,6 +83,14 @@ impl Recorder {
         outcome
     }
 
+    /// Records `work` with its own lane of the [`Arena`].
+    pub fn in_lane<T>(&mut self, lane: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.arena.lane, lane);
+        let outcome = work(self);
+        self.arena.lane = outer;
+        outcome
+    }
+
     /// Runs `build` on the compiler threads.
     pub fn compile(&mut self, build: impl FnOnce(&Gpu) + Send + 'static) {
         let gpu = self.gpu.clone();
@@ -149,6 +157,7 @@ impl Recorder {
     pub fn submit(&mut self) -> wgpu::SubmissionIndex {
         let _span = profile::span("submit");
         self.stats.upload_bytes += self.arena.flush(&self.gpu);
+        self.stats.bind_groups_created = std::mem::take(&mut self.cache.created);
         self.save_pipelines();
         self.has_unsaved_pipelines |= self.stats.pipelines_created > 0;
         self.cache.end_frame();
@@ -163,7 +172,7 @@ impl Recorder {
         self.push_all(&[value])
     }
 
-    /// Uploads a list that lasts for this frame. An empty list gets one zeroed entry.
+    /// Uploads a list that lasts for this frame. It is padded with zeros, so `arrayLength` does not give its length.
     pub fn push_all<T: Pod>(&mut self, values: &[T]) -> Slice {
         self.arena.push(&self.gpu, bytemuck::cast_slice(values), size_of::<T>())
     }

@@ -38,6 +38,8 @@ pub struct FrameStats {
     pub cascades_drawn: u64,
     /// Pipelines that the frame had to wait for. Each one is a stall.
     pub pipelines_created: u64,
+    /// Bind groups that passes needed, and that were not cached from an earlier frame.
+    pub bind_groups_created: u64,
 
     /// Active objects with a mesh.
     pub objects: u64,
