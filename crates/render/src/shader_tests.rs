@@ -71,6 +71,7 @@ fn every_pass_translates() {
         &crate::indirect::PATHS,
         &shadows::CLEAR,
         &shadows::ENLARGE,
+        &shadows::RESTORE,
         &environment::ATMOSPHERE,
         &environment::PROBE,
         &environment::BACKGROUND,

@@ -333,6 +333,36 @@ fn still_cascades_are_kept_until_something_moves() {
 }
 
 #[test]
+fn an_object_that_moves_over_the_land_redraws_only_objects_and_a_change_of_the_land_redraws_all() {
+    let mut game = dark_game();
+    let mut terrain = Terrain::from_fn(65, 65, 1.0, |x, z| (x * 0.4).sin() * (z * 0.3).cos()).unwrap();
+    let ball = orogen::ScatterPart::new(Mesh::sphere(), Material::matte(Color::WHITE));
+    terrain.scatter.push(Scatter { impostor_below: Some(0.0), ..Scatter::of_parts([ball], 0.3) });
+    game.world.spawn("terrain").with(terrain);
+    game.world.spawn("camera").at([0.0, 5.0, 8.0]).looking_at(Vec3::ZERO).with(sharp(Camera::default()));
+    game.world.spawn("sun").looking_at([1.0, -0.3, 0.4]).with(Light::directional(3.0));
+    game.world.spawn("cube").at([-3.0, 1.5, 0.0]).with(MeshRenderer::new(Mesh::cube(), Material::default()));
+    let mut before = cached(&mut game).0;
+    let mut triangles_after = |game: &mut Game, name, step: Vec3| {
+        game.object(name).translate(step);
+        game.light(96);
+        let triangles = game.stats().triangles;
+        let picture = cached(game).0;
+        assert_eq!(differing(&picture, &before, 0.01) > 10, step != Vec3::ZERO);
+        before = picture;
+        triangles
+    };
+    // The first move of an object in a cascade saves its land.
+    [2.0, -2.0].into_iter().for_each(|step| _ = triangles_after(&mut game, "cube", Vec3::X * step));
+    let still = triangles_after(&mut game, "sun", Vec3::ZERO);
+    for step in [Vec3::X, Vec3::Y, vec3(1.0, -1.0, 1.0)] {
+        assert!(triangles_after(&mut game, "cube", step).abs_diff(still) < 200);
+    }
+    assert!(triangles_after(&mut game, "terrain", Vec3::X * 0.5) > still + 10_000);
+    triangles_after(&mut game, "cube", Vec3::NEG_X);
+}
+
+#[test]
 fn every_one_of_many_lamps_has_its_shadow() {
     let mut game = lamps_over_posts(13);
     game.object("camera").at([0.0, 9.0, 0.0]).looking_at(Vec3::ZERO).add(sharp(Camera::orthographic(130.0)));

@@ -61,6 +61,8 @@ impl CullOptions<'_> {
 #[derive(Clone, Copy)]
 pub(crate) enum Casters {
     All,
+    /// All but terrain and scatter.
+    Objects,
     /// All but the scatter that lies wholly beyond the plane.
     Near(Vec4),
     /// Only the scatter that lies wholly beyond the plane.
@@ -71,7 +73,7 @@ impl Casters {
     /// `split_plane` and `split_side` of `scatter.wgsl`.
     fn split(self) -> (Vec4, f32) {
         match self {
-            Self::All => (Vec4::ZERO, 0.0),
+            Self::All | Self::Objects => (Vec4::ZERO, 0.0),
             Self::Near(plane) => (plane, -1.0),
             Self::Distant(plane) => (plane, 1.0),
         }

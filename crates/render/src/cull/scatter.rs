@@ -30,6 +30,9 @@ const SMALLEST: f32 = 1.5;
 const WIDEST: f32 = 2.5;
 /// Each instance switches LOD at a random size, up to this many times the nominal size.
 const SPREAD: f32 = 1.1;
+/// The pixels in one part of a card. A GPU draws all parts at once, so a dispatch takes as long as one part does. A
+/// software driver draws them one after another, and is quicker with fewer.
+const PART_PIXELS: f32 = 64.0;
 const MATRIX_BYTES: u64 = 48;
 const COMMAND_WORDS: usize = 5;
 /// A camera draws cut-outs in `BANDS` bands of distance, unless their LOD has room for more than `MOST_IN_BANDS`
@@ -69,7 +72,7 @@ gpu_struct! {
         most_parts: u32,
         rows_each: u32,
         tread_count: u32,
-        padding: u32,
+        part_pixels: f32,
         treads: [Vec4; MOST_TREADS],
         tints: [Vec4; TerrainLayer::MAX],
     }
@@ -314,7 +317,9 @@ impl ScatterJob<'_> {
         let textures = kind.impostor.as_ref().filter(|_| self.options.lists_cards);
         // Reserve a part for each card, and enough extra parts to cover the view many times. Cards that do not fit are
         // drawn as triangles.
-        let wanted = u64::from(capacities[capacities.len() - 1]) + self.view.size.element_product() as u64 / 32;
+        uniform.part_pixels = if recorder.gpu.is_software() { 4.0 * PART_PIXELS } else { PART_PIXELS };
+        let extra_parts = 8.0 * self.view.size.element_product() / uniform.part_pixels;
+        let wanted = u64::from(capacities[capacities.len() - 1]) + extra_parts as u64;
         let most_parts = textures.map_or(0, |_| wanted.min((Gpu::MAX_BINDING / 8 - list_length) / 2));
         (uniform.first_part, uniform.most_parts) = (list_length as u32, most_parts as u32);
         let matrix_bytes = u64::from(matrix_count) * MATRIX_BYTES;
@@ -398,7 +403,8 @@ impl ScatterJob<'_> {
             split_plane,
             split_side,
             rows_each: kind.rows_each(),
-            tread_count: kind.treads.len() as u32,
+            // Shadow maps are kept while characters walk, so their plants stay upright.
+            tread_count: if self.view.casters_only == 1 { 0 } else { kind.treads.len() as u32 },
             treads: std::array::from_fn(|index| kind.treads.get(index).copied().unwrap_or_default()),
             tints: std::array::from_fn(|layer| *kind.tints.get(layer).or(kind.tints.last()).unwrap_or(&Vec4::ONE)),
             ..KindUniform::zeroed()

@@ -57,6 +57,7 @@ struct Kind {
     // 2 if each instance has its tint in a second row of `matrices`.
     rows_each: u32,
     tread_count: u32,
+    part_pixels: f32,
     // The position of the feet, and the radius, of each character that the plants bend around.
     @align(16) treads: array<vec4f, 8>,
     // The tint on each layer of the terrain.
@@ -90,7 +91,6 @@ const WIDEST = 2.5;
 // The largest card that is rasterized in compute, in pixels. The hardware is faster for larger cards.
 const LARGEST_CARD = 128.0;
 const BANDS_IN_DOUBLING = 4.0;
-const PART_PIXELS = 256.0;
 // An instance starts to fade into its next LOD at this multiple of the size at which that LOD takes over.
 const FADE = 1.12;
 
@@ -159,7 +159,7 @@ fn list_card(words: vec2u, size: vec2f) -> bool {
     if kind.most_parts == 0u || !all(size < vec2f(LARGEST_CARD)) {
         return false;
     }
-    let parts = 1u + u32(size.x * size.y / PART_PIXELS);
+    let parts = 1u + u32(size.x * size.y / kind.part_pixels);
     let first = atomicAdd(&commands[5u * kind.command_count], parts);
     let fits = first + parts <= kind.most_parts;
     for (var part = first; part < min(first + parts, kind.most_parts); part++) {

@@ -49,6 +49,8 @@ pub(crate) struct DrawCall {
     /// Whether its instances may be cross-fading between levels of detail.
     pub(super) fades: bool,
     is_scatter: bool,
+    /// False only if none of its materials is emissive.
+    pub(super) may_emit: bool,
     pub(super) vertices: wgpu::BindGroup,
     pub(super) indices: wgpu::Buffer,
     pub(super) shadow_indices: Option<ShadowIndices>,
@@ -76,6 +78,11 @@ impl DrawCall {
             && self.state.pipeline.masked
             && self.state.can_be_redrawn()
             && self.state.program.built_in.is_none()
+    }
+
+    /// Whether the call draws terrain or scatter.
+    pub fn is_land(&self) -> bool {
+        self.is_scatter || self.geometry == Geometry::Terrain
     }
 
     /// Whether the call discards some fragments.
@@ -162,8 +169,10 @@ impl Drawer<'_> {
         if !is_early || self.scene.poses.any_is_first() {
             self.add_posed(recorder, (view, &uniform), options, lod_error, &mut list);
         }
-        self.add_scatter(recorder, (view, &uniform), detail, options, &mut list);
-        self.add_terrain(recorder, (view, &uniform), detail, phase, &mut list);
+        if !matches!(options.casters, Casters::Objects) {
+            self.add_scatter(recorder, (view, &uniform), detail, options, &mut list);
+            self.add_terrain(recorder, (view, &uniform), detail, phase, &mut list);
+        }
 
         // Cut-outs come last, so that the depth test rejects as many of their pixels as it can.
         list.opaque.sort_by_key(|call| (call.state.blended, call.state.order, call.pass_index, call.is_masked()));
@@ -252,7 +261,13 @@ impl Drawer<'_> {
             let commands = Commands::Indirect { buffer: commands, offset, count };
             let instances = (matrices.each_ref().map(Bindable::resource), Slice::whole(&visible));
             let call = self.mesh_call(recorder, (range, &pass.state, None), instances, commands);
-            list.opaque.push(DrawCall { pass_index, fades: options.fades, is_scatter: true, ..call });
+            list.opaque.push(DrawCall {
+                pass_index,
+                fades: options.fades,
+                is_scatter: true,
+                may_emit: pass.is_emissive,
+                ..call
+            });
         }
     }
 
@@ -304,6 +319,7 @@ impl Drawer<'_> {
                 elements: Elements::default(),
                 fades: false,
                 is_scatter: false,
+                may_emit: true,
                 shadow_indices: None,
                 vertices: recorder.bind(&self.resources.layouts.terrain, &bindings),
                 indices: self.resources.patch_indices.clone(),
@@ -402,6 +418,7 @@ impl Drawer<'_> {
             elements: mesh.elements,
             fades: false,
             is_scatter: false,
+            may_emit: true,
             vertices: recorder.bind(&self.resources.layouts.mesh, bindings),
             indices: page.indices.clone(),
             shadow_indices: None,

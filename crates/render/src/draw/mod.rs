@@ -43,11 +43,7 @@ pub(crate) struct DrawResources {
 impl DrawResources {
     pub fn new(recorder: &mut Recorder) -> Self {
         let layouts = Layouts::new(&recorder.gpu);
-        // The index order must match `corner_vertex` in `terrain.wgsl`.
-        let side = PATCH_CELLS + 1;
-        let cells = (0..PATCH_CELLS * PATCH_CELLS).map(|cell| cell / PATCH_CELLS * side + cell % PATCH_CELLS);
-        let indices: Vec<u32> =
-            cells.flat_map(|first| [0, side, 1, 1, side, side + 1].map(|corner| first + corner)).collect();
+        let indices = patch_indices();
         let patch_indices =
             recorder.gpu.buffer("terrain patch", size_of_val(&indices[..]) as u64, wgpu::BufferUsages::INDEX);
         recorder.write(&patch_indices, 0, &indices);
@@ -67,6 +63,19 @@ impl DrawResources {
     pub fn end_frame(&mut self, recorder: &mut Recorder) {
         self.pipelines.end_frame(recorder);
     }
+}
+
+/// The triangles of a terrain's patch, which are those of `corner_vertex` in `terrain.wgsl`.
+///
+/// They are listed in narrow strips. A GPU shares only the last few dozen vertices between triangles, so with whole rows
+/// it would shade each vertex twice.
+fn patch_indices() -> Vec<u32> {
+    const STRIP_CELLS: u32 = 7;
+
+    let side = PATCH_CELLS + 1;
+    let mut cells = Vec::from_iter((0..PATCH_CELLS * PATCH_CELLS).map(|cell| (cell % PATCH_CELLS, cell / PATCH_CELLS)));
+    cells.sort_by_key(|(x, _)| x / STRIP_CELLS);
+    cells.iter().flat_map(|(x, y)| [0, side, 1, 1, side, side + 1].map(|corner| y * side + x + corner)).collect()
 }
 
 /// Culls and draws one frame's scene.

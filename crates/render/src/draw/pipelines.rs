@@ -93,7 +93,7 @@ impl PipelineKey {
         }
         let follows_depth = match &mut target {
             Target::GBuffer { has_emissive, .. } => {
-                *has_emissive &= !state.is_unlit && call.state.program.built_in.is_none();
+                *has_emissive &= call.may_emit && !state.is_unlit && call.state.program.built_in.is_none();
                 call.wants_depth_first()
             }
             Target::Forward(Forward { follows_depth, .. }) => std::mem::take(follows_depth) && call.is_masked(),

@@ -31,7 +31,10 @@ fn near_water(position: vec3f) -> vec2f {
         if at.y < 0.6 * body.ripples + body.surge && at.y > -min(body.depth, 12.0) && all(abs(at.xz) <= body.half_size) && engine_dry_share(position, vec3f(0.0)) == 0.0 {
             let focus = smoothstep(0.0, 0.5, -at.y) * exp(0.25 * at.y) * saturate(5.0 * body.ripples) / (1.0 + 4e-4 * dot(position, position));
             let wet = saturate(2.0 - (at.y - body.surge) / (0.3 * body.ripples + 1e-6)) * saturate(1.0 + at.y) * saturate(10.0 * body.ripples);
-            found = vec2f(mix(1.0, caustics(position.xz + engine_lighting.weather.on_ground - 1.3 * at.y * engine_lighting.first_sun.to_light.xz), focus), wet);
+            found = vec2f(1.0, wet);
+            if focus > 1e-3 {
+                found.x = mix(1.0, caustics(position.xz + engine_lighting.weather.on_ground - 1.3 * at.y * engine_lighting.first_sun.to_light.xz), focus);
+            }
         }
     }
     return found;

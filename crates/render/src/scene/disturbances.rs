@@ -32,6 +32,8 @@ pub(crate) struct Disturbances {
     version_before: u64,
     /// Boxes around the changed casters' old and new positions.
     boxes: Vec<Aabb>,
+    /// Those of `boxes` that are around terrain or scatter.
+    pub land: Vec<Aabb>,
     /// Boxes around streamed ground and scatter that arrived after a view needed it. Redrawing their shadows is not
     /// urgent.
     pub arrivals: Vec<Aabb>,
@@ -57,6 +59,7 @@ impl Disturbances {
 
     pub(super) fn begin_frame(&mut self, is_detailed: bool) {
         self.boxes.clear();
+        self.land.clear();
         self.arrivals.clear();
         (self.swayed_before, self.swaying) = (self.swayed, Aabb::EMPTY);
         (self.version_before, self.is_detailed, self.cell_size) = (self.version, is_detailed, Self::SMALLEST_CELL);
@@ -85,6 +88,12 @@ impl Disturbances {
             }
             self.boxes.push(bounds);
         }
+    }
+
+    pub fn add_land(&mut self, boxes: impl IntoIterator<Item = Aabb>) {
+        let boxes = Vec::from_iter(boxes.into_iter().filter(|bounds| !bounds.is_empty()));
+        self.land.extend(&boxes);
+        self.add(boxes);
     }
 
     fn thin_out(&mut self) {

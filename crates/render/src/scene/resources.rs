@@ -45,6 +45,7 @@ pub(crate) struct MaterialPass {
     /// The UV set for which its meshes need tangents.
     pub tangents: Option<u8>,
     pub bounds_margin: f32,
+    pub is_emissive: bool,
     next: Option<AssetId>,
 }
 
@@ -357,11 +358,20 @@ impl Resources {
         self.summary.margin = self.summary.margin.max(material.bounds_margin);
         self.summary.ignores_depth_clip |= !state.pipeline.depth_clip;
         self.summary.has_phong |= material.shading == Shading::Phong;
-        self.summary.has_emissive |= material.emissive.to_vec3() != glam::Vec3::ZERO || state.program.uses.emissive;
+        let is_emissive = material.emissive.to_vec3() != glam::Vec3::ZERO || state.program.uses.emissive;
+        self.summary.has_emissive |= is_emissive;
         let may_be_smooth =
             material.roughness < 0.35 || material.metallic_roughness_map.is_some() || state.program.uses.roughness;
         self.summary.has_gloss |= may_be_smooth && material.shading == Shading::Pbr && !state.blended;
         let next = material.next_pass.as_ref().map(Handle::id);
-        Ok(MaterialPass { id, row: rows.material, state, tangents, bounds_margin: material.bounds_margin, next })
+        Ok(MaterialPass {
+            id,
+            row: rows.material,
+            state,
+            tangents,
+            bounds_margin: material.bounds_margin,
+            is_emissive,
+            next,
+        })
     }
 }

@@ -274,7 +274,7 @@ impl Terrains {
                 || (*time_passed && pass.state.has_moving_shadow())
         };
         if now != self.before || self.placed.iter().any(is_touched) {
-            disturbances.add(self.before.iter().chain(&now).map(|(shape, _)| shape.bounds));
+            disturbances.add_land(self.before.iter().chain(&now).map(|(shape, _)| shape.bounds));
         }
         self.before = now;
     }
@@ -329,7 +329,12 @@ impl Terrains {
                 continue;
             }
             // Draw near patches first, so that the depth test rejects what they hide.
-            patches.sort_by_key(|(patch, _)| patch.level);
+            if view.casters_only == 1 {
+                patches
+                    .sort_by(|a, b| view.depth_of(a.1.center().into()).total_cmp(&view.depth_of(b.1.center().into())));
+            } else {
+                patches.sort_by_key(|(patch, _)| patch.level);
+            }
             let tiles: Vec<_> = patches.iter().map(|(patch, _)| TileId::of(*patch)).collect();
             let found = atlas.require(recorder, surface, &tiles, self.frame, streams);
             if streams && view.casters_only == 0 {

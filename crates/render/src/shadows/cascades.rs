@@ -1,17 +1,17 @@
 //! Drawing the cascades of directional lights.
 
-use glam::{UVec2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 use orogen_scene::Aabb;
 
-use super::distant::DistantFoliage;
 use super::fit::{CascadeSplit, slabs};
-use super::map::{Map, MapParameters};
+use super::land::Land;
+use super::map::{Area, Map, MapParameters};
 use super::stale::stale_area;
-use super::{DepthLayers, check_sun_count, clear_area, lag_to_redraw, swayed};
+use super::{DepthLayers, check_sun_count, clear_area, distant, lag_to_redraw, swayed};
 use crate::cull::{Casters, CullOptions};
-use crate::draw::{Drawer, Target};
+use crate::draw::{DrawCall, Drawer, Target};
 use crate::gpu::{Gpu, Recorder, depth_attachment};
-use crate::scene::{RenderOrigin, Sun};
+use crate::scene::{RenderOrigin, Sun, TerrainView};
 use crate::view::{Lens, View};
 
 /// A cascade's default resolution. `LEAST_SIDE` is the lowest.
@@ -49,7 +49,8 @@ pub(crate) struct Cascades {
     maps: DepthLayers,
     /// What each layer holds.
     contents: Vec<Option<Map>>,
-    distant: Vec<DistantFoliage>,
+    /// The land of each layer in which an object has moved.
+    lands: Vec<Option<Land>>,
     /// The render origin that `contents` are relative to.
     origin: RenderOrigin,
     frames: usize,
@@ -60,7 +61,7 @@ impl Cascades {
         Self {
             maps: DepthLayers::none(gpu),
             contents: Vec::new(),
-            distant: Vec::new(),
+            lands: Vec::new(),
             origin: RenderOrigin::default(),
             frames: 0,
         }
@@ -112,7 +113,7 @@ impl Cascades {
         if wanted.len() > self.contents.len() || (!wanted.is_empty() && side != self.maps.side()) {
             self.maps = DepthLayers::new(&recorder.gpu, "cascades", side, wanted.len() as u32);
             self.contents = wanted.iter().map(|_| None).collect();
-            self.distant.resize_with(wanted.len(), DistantFoliage::default);
+            self.lands = wanted.iter().map(|_| None).collect();
         }
 
         let (settings, has_terrain) = (drawer.frame.settings, !drawer.scene().terrains.is_empty());
@@ -180,43 +181,36 @@ impl Cascades {
     ) -> CascadeRow {
         let (side, disturbances) = (setting.side, &drawer.scene().disturbances);
         let turn = drawer.frame.is_live.then_some(self.frames + layer);
+        let land = &mut self.lands[layer];
         let kept = self.contents[layer].take().and_then(|mut map| {
-            let boxes = disturbances.since(map.casters)?;
-            let stale = stale_area(&mut map, boxes, (camera.eye, slab.start), turn);
-            // If a large area is stale, redraw the whole map around the camera's current position instead.
-            let is_small = |[low, high]: [UVec2; 2]| (high - low).element_product() < side * side / 8;
-            stale.is_none_or(is_small).then_some((map, stale))
+            let boxes = disturbances.since(map.casters).filter(|_| map.area_under(&disturbances.land).is_none())?;
+            let Some(area @ [low, high]) = stale_area(&mut map, boxes, (camera.eye, slab.start), turn) else {
+                return Some((map, None));
+            };
+            if map.has_land && land.is_none() {
+                *land = Some(Land::new(&recorder.gpu, side));
+                return None;
+            }
+            // If a large area is stale and there is no land to keep, centre a new map on the camera instead.
+            (map.has_land || (high - low).element_product() < side * side / 8).then_some((map, Some(area)))
         });
-        let (mut map, stale) = kept.unwrap_or_else(|| {
-            let mut map = Map::new(setting, camera, slab, scene, self.origin.anchor());
-            map.swayed = swayed(drawer);
-            let whole = map.whole();
-            (map, Some(whole))
-        });
-        map.casters = disturbances.version;
-
-        if let Some(area) = stale {
-            let (view, is_whole) = (drawer.shadow_view(map.view(camera.eye, area)), area == map.whole());
-            let (detail, distant) = (drawer.detail_of(camera, slab.start), &mut self.distant[layer]);
-            if is_whole {
-                distant.draw(recorder, drawer, &map, &view, detail);
+        let (version, detail) = (disturbances.version, drawer.detail_of(camera, slab.start));
+        let (mut map, is_drawn) = match kept {
+            Some((map, stale)) => {
+                if let Some(area) = stale {
+                    recorder.in_lane("moved casters", |it| self.draw_objects(it, drawer, (layer, &map), area, detail));
+                }
+                (map, stale.is_some())
             }
-            let options = CullOptions { casters: Casters::Near(map.distant_plane(view.eye)), ..CullOptions::DEPTH };
-            let list = drawer.cull(recorder, &view, detail, options);
-            if is_whole {
-                map.is_empty = !drawer.scene().terrains.is_empty() && list.terrain_patches == 0;
+            None => {
+                let mut map = Map::new(setting, camera, slab, scene, self.origin.anchor());
+                recorder.in_lane("cascades", |it| self.draw_whole(it, drawer, (layer, &mut map), detail));
+                (map, true)
             }
-            let depth = depth_attachment(&self.maps.layers[layer], is_whole && !distant.is_drawn());
-            let pass = &mut recorder.render_pass("cascade", None, Some(depth));
-            if distant.is_drawn() {
-                distant.enlarge(recorder, pass, area);
-            } else if !is_whole {
-                clear_area(recorder, pass, area);
-            }
-            drawer.draw(recorder, pass, &list.opaque, &view, Target::Shadow);
-            recorder.stats.shadow_views_drawn += 1;
-            recorder.stats.cascades_drawn |= 1u64.unbounded_shl(layer as u32);
-        }
+        };
+        map.casters = version;
+        recorder.stats.shadow_views_drawn += u64::from(is_drawn);
+        recorder.stats.cascades_drawn |= u64::from(is_drawn).unbounded_shl(layer as u32);
         let ([x, y, z], half) = (map.rows(camera.eye), side as f32 / 2.0);
         let row = CascadeRow {
             to_map: [(Vec4::W + x) * half, (Vec4::W - y) * half, z],
@@ -227,5 +221,57 @@ impl Cascades {
         };
         self.contents[layer] = Some(map);
         row
+    }
+
+    fn draw_whole(
+        &self,
+        recorder: &mut Recorder,
+        drawer: &mut Drawer,
+        (layer, map): (usize, &mut Map),
+        detail: TerrainView,
+    ) {
+        let view = drawer.shadow_view(map.view(detail.detail_of.eye, map.whole()));
+        let distant = distant::draw(recorder, drawer, map, &view, detail);
+        let options = CullOptions { casters: Casters::Near(map.distant_plane(view.eye)), ..CullOptions::DEPTH };
+        let list = drawer.cull(recorder, &view, detail, options);
+        map.swayed = swayed(drawer);
+        map.is_empty = !drawer.scene().terrains.is_empty() && list.terrain_patches == 0;
+        map.has_land = distant.is_some() || list.opaque.iter().any(DrawCall::is_land);
+
+        let land = self.lands[layer].as_ref().filter(|_| map.has_land);
+        let (first, second): (Vec<_>, Vec<_>) = list.opaque.iter().partition(|call| land.is_none() || call.is_land());
+        let mut pass = self.begin_pass(recorder, layer, distant.is_none());
+        distant.inspect(|small| distant::enlarge(recorder, &mut pass, map, small));
+        drawer.draw(recorder, &mut pass, first, &view, Target::Shadow);
+        drop(pass);
+        if let Some(land) = land {
+            land.save(recorder, &self.maps.layers[layer]);
+            let pass = &mut self.begin_pass(recorder, layer, false);
+            drawer.draw(recorder, pass, second, &view, Target::Shadow);
+        }
+    }
+
+    /// Redraws the objects in an area, over the land as it was saved.
+    fn draw_objects(
+        &self,
+        recorder: &mut Recorder,
+        drawer: &mut Drawer,
+        (layer, map): (usize, &Map),
+        area: Area,
+        detail: TerrainView,
+    ) {
+        let view = drawer.shadow_view(map.view(detail.detail_of.eye, area));
+        let options = CullOptions { casters: Casters::Objects, ..CullOptions::DEPTH };
+        let list = drawer.cull(recorder, &view, detail, options);
+        let pass = &mut self.begin_pass(recorder, layer, false);
+        match self.lands[layer].as_ref().filter(|_| map.has_land) {
+            Some(land) => land.restore(recorder, pass, area),
+            None => clear_area(recorder, pass, area),
+        }
+        drawer.draw(recorder, pass, &list.opaque, &view, Target::Shadow);
+    }
+
+    fn begin_pass(&self, recorder: &mut Recorder, layer: usize, clears: bool) -> wgpu::RenderPass<'static> {
+        recorder.render_pass("cascade", None, Some(depth_attachment(&self.maps.layers[layer], clears)))
     }
 }

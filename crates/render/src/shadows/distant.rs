@@ -5,12 +5,11 @@
 //! blurred over several texels anyway. Scatter that is this far from all of a cascade's receivers is drawn into a small
 //! map. That map is then upscaled into the cascade instead of clearing it.
 
-use glam::UVec2;
-
-use super::map::{Area, Map};
+use super::fill_area;
+use super::map::Map;
 use crate::cull::{Casters, CullOptions};
 use crate::draw::{Drawer, Target};
-use crate::gpu::{FULLSCREEN, Gpu, Recorder, SimplePipeline, Wgsl, depth_attachment};
+use crate::gpu::{FULLSCREEN, Recorder, Wgsl, depth_attachment};
 use crate::scene::TerrainView;
 use crate::view::View;
 
@@ -21,43 +20,26 @@ pub(super) const COARSENESS: u32 = 4;
 /// The distance, in texels, at which the sun's penumbra is one and a half coarse texels wide.
 pub(super) const DISTANCE: f32 = 1.5 * COARSENESS as f32 / 0.0093;
 
-#[derive(Default)]
-pub(super) struct DistantFoliage {
-    texture: Option<wgpu::TextureView>,
-    /// Whether `texture` holds anything for the current cascade.
-    is_drawn: bool,
+/// Draws the small map, unless there is no distant foliage. `view` is the view of the whole cascade.
+pub(super) fn draw(
+    recorder: &mut Recorder,
+    drawer: &mut Drawer,
+    map: &Map,
+    view: &View,
+    detail: TerrainView,
+) -> Option<wgpu::TextureView> {
+    let view = View { size: view.size / COARSENESS as f32, ..*view };
+    let options = CullOptions { casters: Casters::Distant(map.distant_plane(view.eye)), ..CullOptions::DEPTH };
+    let list = drawer.cull(recorder, &view, detail, options);
+    (!list.opaque.is_empty()).then(|| {
+        let small = recorder.target("distant shadows", view.size.as_uvec2(), Target::SHADOW_FORMAT, 1);
+        let pass = &mut recorder.render_pass("distant foliage", None, Some(depth_attachment(&small, true)));
+        drawer.draw(recorder, pass, &list.opaque, &view, Target::Shadow);
+        small
+    })
 }
 
-impl DistantFoliage {
-    /// Draws the small map. `view` is the view of the whole cascade.
-    pub fn draw(&mut self, recorder: &mut Recorder, drawer: &mut Drawer, map: &Map, view: &View, detail: TerrainView) {
-        let view = View { size: view.size / COARSENESS as f32, ..*view };
-        let options = CullOptions { casters: Casters::Distant(map.distant_plane(view.eye)), ..CullOptions::DEPTH };
-        let list = (!drawer.scene().scatters.is_empty()).then(|| drawer.cull(recorder, &view, detail, options));
-        self.is_drawn = list.as_ref().is_some_and(|list| !list.opaque.is_empty());
-        let Some(list) = list.filter(|_| self.is_drawn) else { return };
-
-        let side = view.size.x as u32;
-        self.texture.take_if(|texture| texture.texture().width() != side);
-        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
-        let descriptor = Gpu::describe("distant shadows", UVec2::splat(side).extend(1), Target::SHADOW_FORMAT, usage);
-        let texture = self.texture.get_or_insert_with(|| recorder.gpu.texture(&descriptor));
-        let pass = &mut recorder.render_pass("distant foliage", None, Some(depth_attachment(texture, true)));
-        drawer.draw(recorder, pass, &list.opaque, &view, Target::Shadow);
-    }
-
-    pub fn is_drawn(&self) -> bool {
-        self.is_drawn
-    }
-
-    /// Upscales the small map into an area of the cascade, and leaves the scissor rectangle set to that area.
-    pub fn enlarge(&self, recorder: &mut Recorder, pass: &mut wgpu::RenderPass, [low, high]: Area) {
-        let depth = Some((Target::SHADOW_FORMAT, wgpu::CompareFunction::Always));
-        let pipeline = SimplePipeline::fullscreen(&ENLARGE, "enlarge", Target::SHADOW_FORMAT);
-        pass.set_scissor_rect(low.x, low.y, high.x - low.x, high.y - low.y);
-        if let Some(texture) = &self.texture {
-            let pipeline = SimplePipeline { format: None, depth, writes_depth: true, ..pipeline };
-            recorder.draw_simple(pass, pipeline, bindings![0 => texture], 3);
-        }
-    }
+/// Fills the cascade with its `small` map.
+pub(super) fn enlarge(recorder: &mut Recorder, pass: &mut wgpu::RenderPass, map: &Map, small: &wgpu::TextureView) {
+    fill_area(recorder, pass, map.whole(), (&ENLARGE, "enlarge"), bindings![0 => small]);
 }

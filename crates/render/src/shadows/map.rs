@@ -66,6 +66,8 @@ pub(super) struct Map {
     pub age: u32,
     /// Whether no ground was near enough to be drawn into it.
     pub is_empty: bool,
+    /// Whether any terrain or scatter was drawn into it.
+    pub has_land: bool,
     /// Stale areas whose redraw was postponed: that of casters in or beyond its range, and that of much nearer ones.
     pub waiting: [Option<Area>; 2],
 }
@@ -103,6 +105,7 @@ impl Map {
             overdue: 0,
             age: 0,
             is_empty: false,
+            has_land: false,
             waiting: [None; 2],
         };
         Self { range: rounded_up(1.01 * map.range_for(scene), 1.0), room: map.room_for(camera, slab), ..map }

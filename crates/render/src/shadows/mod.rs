@@ -8,6 +8,7 @@ mod cascades;
 mod distant;
 mod fit;
 mod lamps;
+mod land;
 mod map;
 mod stale;
 
@@ -19,9 +20,11 @@ pub(crate) use cascades::{CascadeRow, Cascades, SunRow};
 pub(crate) use distant::ENLARGE;
 pub(crate) use fit::MOST_CASCADES;
 pub(crate) use lamps::LampShadows;
+#[cfg(test)]
+pub(crate) use land::RESTORE;
 
 use crate::draw::{Drawer, Target};
-use crate::gpu::{FULLSCREEN, Gpu, Recorder, SimplePipeline, Wgsl};
+use crate::gpu::{Bindings, FULLSCREEN, Gpu, Recorder, SimplePipeline, Wgsl};
 use crate::settings::FrameInfo;
 
 pub(crate) static CLEAR: Wgsl = Wgsl { name: "clear tile", parts: &[FULLSCREEN] };
@@ -29,7 +32,7 @@ pub(crate) static CLEAR: Wgsl = Wgsl { name: "clear tile", parts: &[FULLSCREEN] 
 /// The texels by which a shadow can be out of date before that shows through the filter.
 const VISIBLE_LAG: f32 = 1.5;
 
-/// Limits the number of directional lights with shadows, as each has up to 128 MB of cascades.
+/// Limits the number of directional lights with shadows, as each has up to 256 MB of cascades.
 pub(crate) fn check_sun_count(shadowed: usize) -> Result {
     const MOST: usize = 8;
     if shadowed > MOST {
@@ -101,12 +104,22 @@ impl DepthLayers {
     }
 }
 
-/// Clears an area of a shadow map, and leaves the scissor rectangle set to it.
-fn clear_area(recorder: &mut Recorder, pass: &mut wgpu::RenderPass, [low, high]: map::Area) {
+/// Sets the depths of an area of a shadow map with a fragment entry point, and leaves the scissor rectangle set to it.
+fn fill_area(
+    recorder: &mut Recorder,
+    pass: &mut wgpu::RenderPass,
+    [low, high]: map::Area,
+    (wgsl, entry): (&'static Wgsl, &'static str),
+    bindings: &Bindings,
+) {
     let depth = Some((Target::SHADOW_FORMAT, wgpu::CompareFunction::Always));
-    let clear = SimplePipeline::fullscreen(&CLEAR, "", Target::SHADOW_FORMAT);
+    let fill = SimplePipeline::fullscreen(wgsl, entry, Target::SHADOW_FORMAT);
     pass.set_scissor_rect(low.x, low.y, high.x - low.x, high.y - low.y);
-    recorder.draw_simple(pass, SimplePipeline { format: None, depth, writes_depth: true, ..clear }, &[], 3);
+    recorder.draw_simple(pass, SimplePipeline { format: None, depth, writes_depth: true, ..fill }, bindings, 3);
+}
+
+fn clear_area(recorder: &mut Recorder, pass: &mut wgpu::RenderPass, area: map::Area) {
+    fill_area(recorder, pass, area, (&CLEAR, ""), &[]);
 }
 
 /// Right, up and back for a light that looks along `ahead`, as `lamp_shadow` has them.

@@ -184,7 +184,7 @@ impl Scatters {
             );
             let is_changed = old.as_ref() != Some(&kind.setting);
             if is_changed || (kind.casts_shadows() && (moved || kind.is_restless(changes))) {
-                changes.disturbances.add(old.iter().chain([&kind.setting]).map(|setting| setting.bounds));
+                changes.disturbances.add_land(old.iter().chain([&kind.setting]).map(|setting| setting.bounds));
             }
             if kind.casts_shadows() && kind.lean() != Vec2::ZERO {
                 // In a gust, a plant's top moves by about its whole lean in a second.
@@ -194,7 +194,7 @@ impl Scatters {
             self.kept.insert(kind.key, kept);
         }
         for gone in before.into_values().filter_map(|kept| kept.setting) {
-            changes.disturbances.add([gone.bounds]);
+            changes.disturbances.add_land([gone.bounds]);
         }
     }
 
