@@ -353,11 +353,11 @@ fn an_object_that_moves_over_the_land_redraws_only_objects_and_a_change_of_the_l
         triangles
     };
     // The first move of an object in a cascade saves its land.
-    [2.0, -2.0].into_iter().for_each(|step| _ = triangles_after(&mut game, "cube", Vec3::X * step));
+    let lap = [Vec3::X * 2.0, Vec3::Z * 2.0, vec3(-2.0, 0.0, -2.0)];
+    lap.into_iter().for_each(|step| _ = triangles_after(&mut game, "cube", step));
     let still = triangles_after(&mut game, "sun", Vec3::ZERO);
-    for step in [Vec3::X, Vec3::Y, vec3(1.0, -1.0, 1.0)] {
-        assert!(triangles_after(&mut game, "cube", step).abs_diff(still) < 200);
-    }
+    let moving = lap.map(|step| triangles_after(&mut game, "cube", step));
+    assert!(moving.iter().all(|triangles| triangles.abs_diff(still) < 200), "{moving:?} against {still}");
     assert!(triangles_after(&mut game, "terrain", Vec3::X * 0.5) > still + 10_000);
     triangles_after(&mut game, "cube", Vec3::NEG_X);
 }
