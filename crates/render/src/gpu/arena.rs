@@ -33,7 +33,7 @@ struct Page {
 
 /// A bump allocator for one frame's data. Pages never move, so data can be pushed while a pass is being recorded.
 ///
-/// Creating a bind group is slow, and a cached one can be reused only if its data gets the same slice again. So sizes
+/// Creating a bind group is slow, and a cached one can be reused only if its data gets the same slice again. So lists
 /// are rounded up to hide small changes, and work that happens only in some frames has a *lane* of separate pages.
 #[derive(Default)]
 pub(super) struct Arena {
@@ -48,12 +48,14 @@ impl Arena {
     /// Larger lists are not rounded up, as uploading the padding would cost more than a new bind group.
     const LARGEST_ROUNDED: usize = 64 << 10;
 
-    /// The slice is padded with zeros to at least `least` bytes, since a binding can't be empty.
+    /// The size of the slice for a list of this many bytes.
+    pub fn room_for(bytes: usize) -> usize {
+        if bytes <= Self::LARGEST_ROUNDED { bytes.next_power_of_two().max(Self::ALIGNMENT) } else { bytes }
+    }
+
+    /// The slice is padded with zeros to at least `least` bytes.
     pub fn push(&mut self, gpu: &Gpu, bytes: &[u8], least: usize) -> Slice {
-        let size = match bytes.len().max(least).next_multiple_of(16) {
-            size if size <= Self::LARGEST_ROUNDED => size.next_power_of_two().max(Self::ALIGNMENT),
-            size => size,
-        };
+        let size = bytes.len().max(least).next_multiple_of(16);
         let pages = self.lanes.get(self.lane, Vec::new);
         let start = |page: &Page| page.bytes.len().next_multiple_of(Self::ALIGNMENT);
         let page = match pages.iter().position(|page| (start(page) + size) as u64 <= page.buffer.size()) {

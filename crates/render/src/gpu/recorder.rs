@@ -169,12 +169,14 @@ impl Recorder {
 
     /// Uploads a value that lasts for this frame.
     pub fn push<T: Pod>(&mut self, value: T) -> Slice {
-        self.push_all(&[value])
+        self.arena.push(&self.gpu, bytemuck::bytes_of(&value), 0)
     }
 
     /// Uploads a list that lasts for this frame. It is padded with zeros, so `arrayLength` does not give its length.
     pub fn push_all<T: Pod>(&mut self, values: &[T]) -> Slice {
-        self.arena.push(&self.gpu, bytemuck::cast_slice(values), size_of::<T>())
+        // A binding can't be empty.
+        let room = Arena::room_for(size_of_val(values).max(size_of::<T>()));
+        self.arena.push(&self.gpu, bytemuck::cast_slice(values), room)
     }
 
     /// Writes `values` into a buffer of `T`, starting at index `first`.
