@@ -263,6 +263,29 @@ fn a_thing_that_vanishes_leaves_no_ghost_and_a_moving_shadow_keeps_its_place() {
 }
 
 #[test]
+fn a_fast_shadow_on_grass_stays_dark_when_upscaling() {
+    let mut game = meadow(vec![Scatter { distance: Some(15.0), ..Scatter::of_prop(Prop::Grass, 8.0) }]);
+    game.object("sun").get_mut::<Light>().unwrap().shadows = Some(true);
+    game.object("sun").looking_at([0.1, -1.0, 0.0]);
+    game.object("camera").at([0.0, 5.0, 0.0]).looking_at([0.0, 0.0, -4.0]);
+    game.camera().render_scale = 0.75;
+    let cube = MeshRenderer::new(Mesh::cube(), Material::default());
+    game.world.spawn("box").at([-9.0, 9.0, -4.0]).scaled([2.0; 3]).with(cube);
+    let lit = (0..20).map(|_| live(&mut game)).last().unwrap();
+    let passing = |_| {
+        game.object("box").translate(Vec3::X * 0.5);
+        live(&mut game)
+    };
+    let moving = (0..16).map(passing).last().unwrap();
+    let settled = (0..40).map(|_| live(&mut game)).last().unwrap();
+
+    let shaded = Vec::from_iter(pixels(&settled).filter(|&(x, y, it)| it.y < 0.5 * lit.pixel(x, y).y));
+    let darkening = |it: &Picture| shaded.iter().map(|&(x, y, _)| lit.pixel(x, y).y - it.pixel(x, y).y).sum::<f32>();
+    let share = darkening(&moving) / darkening(&settled);
+    assert!(shaded.len() > 100 && share > 0.6, "{share} over {} pixels", shaded.len());
+}
+
+#[test]
 fn a_post_effects_depth_does_not_jitter() {
     let mut game = wires();
     game.world.spawn("ball").at([0.0, 0.0, -3.0]).with(MeshRenderer::new(Mesh::sphere(), Material::default()));

@@ -225,8 +225,10 @@ fn follow_surface(texel: vec2u, previous: vec2u, around: Neighbourhood, was_at: 
     let lasting = before.y * taa.history_scale + 1e-3;
     let now = around.brightness + 1e-3;
     let is_edge = farthest > 1.3 * nearest;
-    // When upscaling, the neighbourhood itself moves with the jitter.
-    let relit = select(0.0, saturate(max(now / lasting, lasting / now) - 1.5), is_known && !is_edge && !is_upscaled());
+    // When upscaling, the neighbourhood itself moves with the jitter, and its mean with it. There the light counts as
+    // changed only if all of its pixels agree.
+    let range = select(vec2f(now), vec2f(around.low.x, around.high.x) + 1e-3, is_upscaled());
+    let relit = select(0.0, saturate(max(range.x / lasting, lasting / range.y) - 1.5), is_known && !is_edge);
     var mean = select(select(now, before.y + 0.125, before.y < 0.0), mix(lasting - 1e-3, now - 1e-3, max(0.15, 0.6 * relit)), is_known);
     mean = select(mean, -1.0, is_edge);
 
