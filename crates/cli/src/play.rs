@@ -45,7 +45,7 @@ impl Options {
             if world.find_with::<Camera>().is_none() || world.find_with::<FlyCamera>().is_some() {
                 tell("W, A, S, D fly; Q, E sink and rise; Shift hurries; drag to look; the wheel sets the speed.");
             }
-            tell("F1 console, F2 wireframe, F3 counters, F4 debug views, F11 full screen, Esc quits.");
+            tell("F1 console, F2 wireframe, F3 counters, F4 debug views, F11 full screen, Esc pauses or quits.");
         }
         let overrides = GraphicsChoices {
             quality: self.quality.quality,

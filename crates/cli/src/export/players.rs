@@ -57,6 +57,9 @@ pub fn copy(target: Target, output: &Path) -> Result {
         return files::copy(&own, &output.join(names[0]));
     }
     let cure = match target.triple() {
+        Ok(_) if target == Target::HOST => {
+            format!("put `{PROGRAM}` beside `orogen`, or build it with `orogen build-player {}`", target.name())
+        }
         Ok(_) => format!("build it with `orogen build-player {}`", target.name()),
         Err(_) => format!("run `orogen build-player {0}` on {0}, and copy that folder here", target.name()),
     };
