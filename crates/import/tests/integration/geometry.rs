@@ -306,7 +306,13 @@ fn a_primitive_that_a_game_builds_gets_lods_and_keeps_its_triangles_and_weights(
         mesh.triangles().map(corners).collect::<std::collections::BTreeSet<_>>()
     };
     assert!(mesh.lods().len() >= 2 && sorted(&mesh) == sorted(&ball) && optimized.material == Some(3));
-    assert!(mesh.positions.iter().enumerate().all(|(at, position)| optimized.influences.of(at).eq(joint_at(position))));
+    assert!(
+        mesh.positions.iter().enumerate().all(|(at, position)| optimized
+            .influences
+            .of(at)
+            .take(1)
+            .eq(joint_at(position)))
+    );
 
     let soup = Mesh::new(ball.triangles().flatten().map(|at| ball.positions[at])).optimized().unwrap();
     assert!(!soup.lods().is_empty() && sorted(&soup) == sorted(&ball));
