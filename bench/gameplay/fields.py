@@ -52,6 +52,9 @@ def asset(kind: str, path: str, other: str, fields: str = "{}") -> Case:
 VECTOR = "vector.create(1, 2, 3)"
 COLOR = "color.rgb(1, 0.5, 0)"
 POINTS = "{ positions = table.create(10000, vector.one), topology = 'points' }"
+SPLINE = {"spline": {"points": [[0, 0, 0], [9, 0, 0]]}}
+FIGURE = {"model": {"file": "mannequin"}, "animator": {}}
+LANGUAGES = {"en": "words.json", "ko": "words.json"}
 CASES = {
     "position": Case("object", ".position", VECTOR),
     "camera.fov": component("camera", ".fov", "45"),
@@ -68,16 +71,37 @@ CASES = {
     "prefab.file": component("prefab", ".file", "object.prefab.file", file="prefab.json"),
     "terrain.wind": component("terrain", ".wind", "vector.create(1, 2)", generate={"side": 33}),
     "water.ripples": component("water", ".ripples", "0.5"),
+    "dry_volume.size": component("dry_volume", ".size", VECTOR),
+    "decal.opacity": component("decal", ".opacity", "0.5"),
+    "spline.straight": component("spline", ".straight", "true", points=[[0, 0, 0], [9, 0, 0]]),
+    "road.width": component("road", ".width", "2", SPLINE),
+    "river.width": component("river", ".width", "2", SPLINE),
+    "repeater.spacing": component("repeater", ".spacing", "3", SPLINE, mesh="cube"),
+    "foundation.height": component("foundation", ".height", "2"),
+    "prop.kind": component("prop", ".kind", '"pine"', kind="rock"),
+    "streamed_scene.distance": component("streamed_scene", ".distance", "90", file="prefab.json"),
+    "tags.names[1]": component("tags", ".names[1]", '"foe"', names=["friend"]),
+    "foot_ik.weight": component("foot_ik", ".weight", "0.5", FIGURE),
+    "look_at_ik.weight": component("look_at_ik", ".weight", "0.5", FIGURE),
+    "two_bone_ik.weight": component("two_bone_ik", ".weight", "0.5", FIGURE, bone="left_hand"),
+    "ragdoll.mass": component("ragdoll", ".mass", "50", FIGURE),
     "animator.speed": component("animator", ".speed", "2", {"model": {"file": "model.gltf"}}, play="rise"),
     "audio_source.volume": component("audio_source", ".volume", "0.5", clip="tone.wav"),
     "audio_listener.order": component("audio_listener", ".order", "2"),
     "audio_mixer.buses.steps.volume": component("audio_mixer", ".buses.steps.volume", "0.5", buses={"steps": {}}),
     "music.volume": component("music", ".volume", "0.5", clip="tone.wav"),
+    "reverb_zone.fade": component("reverb_zone", ".fade", "3"),
     "collider.friction": component("collider", ".friction", "1"),
     "rigid_body.velocity": component("rigid_body", ".velocity", VECTOR, {"collider": {}}),
     "joint.motor_torque": component("joint", ".motor_torque", "2", {"collider": {}, "rigid_body": {}}, kind="hinge"),
     "physics.gravity": component("physics", ".gravity", VECTOR),
     "character_controller.max_slope": component("character_controller", ".max_slope", "30"),
+    "vehicle.throttle": component("vehicle", ".throttle", "0.5", {"collider": {}, "rigid_body": {}}),
+    "wheel.radius": component("wheel", ".radius", "0.5"),
+    "boat.throttle": component("boat", ".throttle", "0.5", {"collider": {}, "rigid_body": {}}),
+    "nav_agent.speed": component("nav_agent", ".speed", "2"),
+    "nav_link.cost": component("nav_link", ".cost", "2"),
+    "patrol.backwards": component("patrol", ".backwards", "true", {"nav_agent": {}}),
     "player.speed": component("player", ".speed", "2"),
     "first_person_camera.sensitivity": component("first_person_camera", ".sensitivity", "2", {"camera": {}}),
     "third_person_camera.distance": component("third_person_camera", ".distance", "2", {"camera": {}}),
@@ -93,6 +117,11 @@ CASES = {
     "hud_button.enabled": component("hud_button", ".enabled", "false"),
     "hud_toggle.on": component("hud_toggle", ".on", "true"),
     "hud_slider.value": component("hud_slider", ".value", "0.5"),
+    "hud_dropdown.value": component("hud_dropdown", ".value", '"b"', options=["a", "b"], value="a"),
+    "hud_grid.gap": component("hud_grid", ".gap", "2"),
+    "hud_scroll.position": component("hud_scroll", ".position", "vector.create(1, 2)"),
+    "hud_text_input.text": component("hud_text_input", ".text", '"Ada"'),
+    "hud_translations.fallback": component("hud_translations", ".fallback", '"ko"', languages=LANGUAGES),
     "environment.haze": Case("environment", ".haze", "2"),
     "material.roughness": asset("material", ".roughness", "1"),
     "material.color": asset("material", ".color", COLOR),
@@ -123,7 +152,8 @@ def unmeasured_components(bench: Bench) -> list[str]:
     """Returns the components in the program's schema that have no case."""
     schema = json.loads(bench.run([bench.orogen, "schema"]).output)
     known = schema["$defs"]["Object"]["properties"]["components"]["properties"]
-    return sorted(set(known) - {name for case in CASES.values() for name in case.components})
+    # `on_ground` removes itself once it has placed its object.
+    return sorted(set(known) - {"on_ground"} - {name for case in CASES.values() for name in case.components})
 
 
 def report(bench: Bench, names: Sequence[str]) -> None:
@@ -131,6 +161,7 @@ def report(bench: Bench, names: Sequence[str]) -> None:
     inputs.write_png(bench.folder / "image.png", 16, 0xFF8000)
     inputs.write_tone(bench.folder / "tone.wav")
     inputs.write_scene(bench.folder / "prefab.json", [{"id": "part"}])
+    (bench.folder / "words.json").write_text("{}")
     (bench.folder / "fields-only.luau").write_text("return { speed = 1 }\n")
 
     print_header("Read and write", "CPU, µs", "Wall, µs", "CPU time relative to `position`")
